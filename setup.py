@@ -1,0 +1,60 @@
+"""Package metadata. It stays out of pyproject.toml, which breaks colcon's symlink builds."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+setup(
+    name="headwise",
+    version="0.1.0",
+    description="Where people's heads are and which way they face, in real time on a CPU",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    package_dir={"": "src"},
+    packages=find_packages("src"),
+    package_data={"headwise": ["py.typed", "weights/*"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/headwise"]),
+        ("share/headwise", ["package.xml"]),
+        ("share/headwise/launch", glob("launch/*.launch.py")),
+        ("share/headwise/config", glob("config/*")),
+    ],
+    install_requires=[
+        "av",
+        "filterpy",
+        "numba",
+        "numpy",
+        "opencv-python-headless<5",
+        "pyyaml",
+        "rich",
+        "rosbags",
+        "rosbags-image",
+        "scipy",
+        "threadpoolctl",
+        "tomli; python_version < '3.11'",
+        "typer",
+    ],
+    extras_require={
+        "ros": [
+            "ros-rclpy[fastrtps]",
+            "ros-diagnostic-msgs",
+            "ros-geometry-msgs",
+            "ros-rosgraph-msgs",
+            "ros-sensor-msgs",
+            "ros-std-srvs",
+            "ros-visualization-msgs",
+        ],
+        "dev": [
+            "cvxpy",
+            "hypothesis",
+            "motmetrics",
+            "mypy",
+            "pytest",
+            "ruff",
+            "scikit-learn",
+            "types-PyYAML",
+        ],
+        "train": ["onnx", "torch"],
+    },
+    entry_points={"console_scripts": ["headwise = headwise.cli.main:main"]},
+)

@@ -1,0 +1,1 @@
+"""The `headwise` command, one file per subcommand."""

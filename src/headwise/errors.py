@@ -1,0 +1,5 @@
+"""The error that users are meant to read."""
+
+
+class InputError(ValueError):
+    """Something the user supplied is wrong. The message is one line: the cause and the remedy."""

@@ -1,0 +1,1 @@
+"""Calibrations, bags, videos, tables and model files."""

@@ -1,0 +1,1 @@
+"""Cameras, rigs and angles: the only home of projection and wrapping."""

@@ -1,0 +1,1 @@
+"""Fixed, calibrated cameras in; each person's head position and pan out."""

@@ -1,0 +1,1 @@
+"""Procedural people and rooms, rendered with exact truth."""
