@@ -1,0 +1,1 @@
+"""A drone on the loopback interface, for demos and tests."""
