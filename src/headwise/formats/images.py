@@ -66,7 +66,7 @@ def _raw(data: np.ndarray, message: Any) -> Image:
             is_bigendian=bool(message.is_bigendian),
             data=np.ascontiguousarray(rows),
         )
-        image = np.asarray(image_to_cvimage(packed, "bgr8"))
+        image: Image = image_to_cvimage(packed, "bgr8")
     except (ImageError, cv2.error) as error:
         raise unsupported from error
     if image.shape != (height, width, 3):  # planar YUV, whose chroma planes `step` leaves out
