@@ -1,0 +1,1 @@
+"""Annotated camera views and floor plans, drawn with OpenCV alone."""
