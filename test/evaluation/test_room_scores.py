@@ -53,6 +53,11 @@ def test_truth_may_have_another_phase_or_rate(truth_times):
     assert scores.median_head_error_m < 0.025
 
 
+def test_unevenly_spaced_results_miss_nothing():
+    uneven = TIMES + np.random.default_rng(0).uniform(0.01, 0.04, len(TIMES))
+    assert score_room(walk(uneven), walk(TIMES)).mota == 1
+
+
 def test_what_a_file_leaves_out_is_not_scored():
     scores = score_room(walk(TIMES, interval_deg=np.nan), walk(TIMES, tilt_deg=np.nan))
     assert np.isnan([scores.mean_tilt_error_deg, scores.interval_coverage]).all()

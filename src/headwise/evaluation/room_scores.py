@@ -13,6 +13,8 @@ from headwise.records import NANOSECONDS, Table, positions
 from headwise.room.tables import HEAD_STATE
 
 MAX_TIME_OFFSET_S = 0.1
+# Free-running cameras space their sets unevenly, yet a whole missing frame must still count.
+_REACH_PERIODS = 0.9
 _NOBODY = np.zeros(0, HEAD_STATE)
 
 
@@ -59,24 +61,23 @@ def align_by_time(
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """The rows of the result and of the truth at each moment to score, in order of time.
 
-    Each true table meets the nearest result within half a frame, or an empty one. A file has no
+    Each true table meets the nearest result less than a frame away, or an empty one. A file has no
     rows for an empty room, so a result in a gap of the truth meets an empty truth.
     """
     results, truth = (sorted(tables, key=lambda t: t.stamp_ns) for tables in (results, truth))
     result_ns, true_ns = (np.array([t.stamp_ns for t in ts], np.int64) for ts in (results, truth))
     period_ns = max(_period_ns(true_ns), _period_ns(result_ns))
-    max_offset_ns = MAX_TIME_OFFSET_S * NANOSECONDS
+    reach_ns = min(_REACH_PERIODS * period_ns, MAX_TIME_OFFSET_S * NANOSECONDS)
 
     moments = []
     for table, nearest, offset_ns in zip(truth, *_nearest(true_ns, result_ns), strict=True):
-        is_in_time = offset_ns <= min(period_ns / 2, max_offset_ns)
+        is_in_time = offset_ns <= reach_ns
         moments.append(
             (table.stamp_ns, results[nearest].rows if is_in_time else _NOBODY, table.rows)
         )
-    # Over half a frame, so that results between two true tables are no gap, even with jitter.
-    reach_ns = 0.75 * max(_period_ns(true_ns), min(period_ns, max_offset_ns))
+    gap_ns = max(reach_ns, _REACH_PERIODS * _period_ns(true_ns))  # sparse labels are no gap
     for table, offset_ns in zip(results, _nearest(result_ns, true_ns)[1], strict=True):
-        if offset_ns > reach_ns:
+        if offset_ns > gap_ns:
             moments.append((table.stamp_ns, table.rows, _NOBODY))
     return [(found, true) for _, found, true in sorted(moments, key=lambda moment: moment[0])]
 
