@@ -1,0 +1,45 @@
+"""Options that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from headwise.errors import InputError
+from headwise.settings import Settings
+
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+INPUT_HELP = "A bag, or a folder with one video per camera."
+CALIBRATION_HELP = "A headwise rig file, or a Pose2Sim, Anipose or Caliscope TOML."
+
+Calibration = Annotated[Path, typer.Option(metavar="FILE", help=CALIBRATION_HELP)]
+OutFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results.")]
+Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The same seed gives the same result.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Change a parameter. May be repeated."),
+]
+
+_FLAGS = {"true": True, "false": False}
+_EXPECTED = {bool: "true or false", int: "a whole number", float: "a number"}
+
+
+def settings_from(kind: type[AnySettings], assignments: Sequence[str] | None) -> AnySettings:
+    """Settings with `--set`'s changes, each read as the type of its default."""
+    defaults = {name: default for name, (default, _) in kind.declarations().items()}
+    changes: dict[str, Any] = {}
+    for assignment in assignments or ():
+        name, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals or name not in defaults:
+            raise InputError(
+                f"cannot set {assignment!r}; write NAME=VALUE with one of {', '.join(defaults)}"
+            )
+        value_type = type(defaults[name])
+        try:
+            changes[name] = _FLAGS[text.lower()] if value_type is bool else value_type(text)
+        except (KeyError, ValueError) as error:
+            raise InputError(f"{name} is {text!r}; give {_EXPECTED[value_type]}") from error
+    return kind(**changes)

@@ -1,0 +1,75 @@
+"""`headwise room`: heads and their directions, from a recording."""
+
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from headwise.cli import options
+from headwise.cli.console import complain, progress_bars, reported
+
+HEADS, VIDEO = "heads.csv", "annotated.mp4"
+
+
+def room(
+    footage: Annotated[Path, typer.Argument(metavar="INPUT", help=options.INPUT_HELP)],
+    calibration: options.Calibration,
+    out: options.OutFolder,
+    model: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="A model from `headwise train room`. Otherwise one is trained for the rig, once.",
+        ),
+    ] = None,
+    video: Annotated[bool, typer.Option("--video", help=f"Also write {VIDEO}.")] = False,
+    overwrite: options.Overwrite = False,
+    assignments: options.Assignments = None,
+) -> None:
+    """Track heads and their directions in a recording, into heads.csv."""
+    from headwise.cli.footage import open_room
+    from headwise.drawing.room_picture import RoomPicture
+    from headwise.formats.prefetch import prefetched
+    from headwise.formats.results import result_folder
+    from headwise.formats.tables import HEAD_COLUMNS, write_tables
+    from headwise.formats.video_writer import write_video
+    from headwise.room.pan_model import PanModel
+    from headwise.room.pipeline import RoomPipeline
+    from headwise.room.settings import TrackerSettings
+    from headwise.training.pan import cached_model
+
+    settings = options.settings_from(TrackerSettings, assignments)
+    names = [HEADS, VIDEO] if video else [HEADS]
+    with ExitStack() as stack:
+        drafts = stack.enter_context(result_folder(out, names, overwrite))
+        given_model = PanModel.load(model) if model else None
+        recording, rig = open_room(footage, calibration)
+        report = stack.enter_context(progress_bars())
+        pan_model = cached_model(rig, report) if given_model is None else given_model
+        pan_model.check_rig(rig)
+        pipeline = RoomPipeline(rig, pan_model, settings)
+
+        heads = stack.enter_context(write_tables(drafts / HEADS, HEAD_COLUMNS))
+        if video:
+            picture = RoomPicture(rig)
+            film = stack.enter_context(write_video(drafts / VIDEO, recording.frame_rate))
+        frame_sets = stack.enter_context(prefetched(recording))
+        started, count, ids = time.perf_counter(), 0, set()
+        for frame_set in reported(frame_sets, recording.length, "Tracking", report):
+            states = pipeline.step(frame_set)
+            heads.write(states)
+            if video:
+                film.write(picture.draw(frame_set, states))
+            count += 1
+            ids.update(states.rows["id"].tolist())
+        rate = count / (time.perf_counter() - started)
+
+    if not ids:
+        complain("warning", "found nobody; check that the calibration belongs to this recording")
+    print(
+        f"{len(ids)} track(s) in {count} frame sets from {len(rig.cameras)} cameras, "
+        f"at {rate:.1f} sets a second"
+    )
+    print("Wrote", ", ".join(str(out / name) for name in names))
