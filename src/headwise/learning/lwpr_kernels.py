@@ -92,10 +92,10 @@ def predict(fields: Fields, familiar: float, inputs: Floats, results: Floats) ->
     for sample in range(len(inputs)):
         point = inputs[sample]
         _measure_distances(fields, point, distances)
-        nearest, total, mean, spread = 0, 0.0, 0.0, 0.0
+        nearest, least, total, mean, spread = 0, np.inf, 0.0, 0.0, 0.0
         for field in range(fields.used[0]):
-            if distances[field] < distances[nearest]:
-                nearest = field
+            if distances[field] < least:
+                nearest, least = field, distances[field]
             if distances[field] < _REACH:
                 activation = np.exp(-0.5 * distances[field])
                 local, variance = _predict_field(fields, field, point, activation, scratch)
@@ -106,7 +106,7 @@ def predict(fields: Fields, familiar: float, inputs: Floats, results: Floats) ->
 
         if total == 0:
             # The nearest field answers for the closest point within its reach.
-            share = np.sqrt(_REACH / distances[nearest])
+            share = np.sqrt(_REACH / least)
             for i in range(len(point)):
                 centre = fields.centres[nearest, i]
                 pulled_in[i] = centre + share * (point[i] - centre)
@@ -116,7 +116,7 @@ def predict(fields: Fields, familiar: float, inputs: Floats, results: Floats) ->
         novelty = max(1 / total - 1 / familiar, 0.0) / (1 / _CUTOFF - 1 / familiar)
         results[0, sample] = mean
         results[1, sample] = np.sqrt(spread / total + novelty * ignorance)
-        results[2, sample] = np.exp(-0.5 * distances[nearest])
+        results[2, sample] = np.exp(-0.5 * least)
 
 
 @compiled
@@ -211,8 +211,13 @@ def _update_field(
     error, leverage = _update_regression(fields, field, rules, point, output, activation, scratch)
     statistics["used_freedom"] = keep * statistics["used_freedom"] + activation * leverage
     if rules.metric_rate > 0 and statistics["weight"] > _SETTLED_WEIGHT:
-        gain = _error_gradient(fields, field, activation, unseen_error, error, leverage, scratch)
-        _update_metric(fields, field, rules, point, activation, gain, scratch)
+        slope = _error_gradient(fields, field, activation, unseen_error, error, leverage, scratch)
+        share = rules.metric_rate * activation / (statistics["weight"] + _DAMPING_WEIGHT)
+        error_gain, penalty_gain = -share * slope, share * 4 * rules.metric_penalty / len(point)
+        if fields.roots.shape[1] == 1:
+            _step_diagonal_metric(fields, field, point, error_gain, penalty_gain)
+        else:
+            _step_full_metric(fields, field, point, error_gain, penalty_gain, scratch)
     recency = _RECENCY * activation / (statistics["weight"] + (_RECENCY - 1) * activation)
     statistics["mean_error"] += recency * (unseen_error**2 - statistics["mean_error"])
     _consider_projection(fields, field, rules, activation, unseen_error, last_part)
@@ -290,33 +295,16 @@ def _error_gradient(
 
 
 @compiled
-def _update_metric(
-    fields: Fields,
-    field: int,
-    rules: Rules,
-    point: Floats,
-    activation: float,
-    error_gradient: float,
-    scratch: _Scratch,
+def _step_diagonal_metric(
+    fields: Fields, field: int, point: Floats, error_gain: float, penalty_gain: float
 ) -> None:
-    """Descend ∂J/∂M = −(∂J1/∂w)·w·M d d′ + (w/W)·(4γ/N)·M D, where d = x − c.
-
-    The step is taken in the field's own coordinates, so that wide and narrow fields change at
-    the same relative pace: M ← (I − T) M, with T the upper triangle of a rate times (∂J/∂M) M′.
-    """
-    roots, offset, size = fields.roots, scratch.offset, len(point)
-    share = rules.metric_rate * activation / (fields.statistics[field]["weight"] + _DAMPING_WEIGHT)
-    error_gain, penalty_gain = -share * error_gradient, share * 4 * rules.metric_penalty / size
-
-    if roots.shape[1] == 1:
-        for i in range(size):
-            root = roots[field, 0, i]
-            offset[i] = root * (point[i] - fields.centres[field, i])
-            # Each input holds 1/N of the distance; without the factor N, learning would slow.
-            step = size * (error_gain * offset[i] ** 2 + penalty_gain * root**4)
-            roots[field, 0, i] -= _limited(step) * root
-    else:
-        _step_full_metric(fields, field, point, error_gain, penalty_gain, scratch)
+    """`_step_full_metric` for a diagonal M."""
+    for i in range(len(point)):
+        root = fields.roots[field, 0, i]
+        offset = root * (point[i] - fields.centres[field, i])
+        # Each input holds 1/N of the distance; without the factor N, learning would slow.
+        step = len(point) * (error_gain * offset**2 + penalty_gain * root**4)
+        fields.roots[field, 0, i] -= _limited(step) * root
 
 
 @compiled
@@ -328,6 +316,11 @@ def _step_full_metric(
     penalty_gain: float,
     scratch: _Scratch,
 ) -> None:
+    """Descend ∂J/∂M = error_gain·M d d′ + penalty_gain·M D, where d = x − c.
+
+    The step is taken in the field's own coordinates, so that wide and narrow fields change at
+    the same relative pace: M ← (I − T) M, with T from the upper triangle of (∂J/∂M) M′.
+    """
     roots, offset, gram, size = fields.roots, scratch.offset, scratch.gram, len(point)
     for i in range(size):
         offset[i] = _offset_along(roots, fields.centres, field, point, i)
