@@ -1,0 +1,68 @@
+"""What every node has: settings, diagnostics, and outputs with one quality of service."""
+
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.publisher import Publisher
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+from headwise.nodes.diagnostics import Health
+from headwise.nodes.parameters import declare_settings
+from headwise.settings import Settings, parameter
+
+Shared = dict[Hashable, Any]
+"""What the nodes of one process have in common, such as their cameras."""
+
+_LIVE_DEPTH, _LOSSLESS_DEPTH = 8, 64  # messages
+
+
+@dataclass(frozen=True)
+class NodeSettings(Settings):
+    lossless: bool = parameter(
+        False, "Work through every message, however late; for a player in lock step"
+    )
+
+
+class HeadwiseNode(Node):
+    """A node whose callbacks share one thread with the rest of its process.
+
+    Completing `outcome` ends the process.
+    """
+
+    def __init__(self, name: str, shared: Shared, **options: Any) -> None:
+        super().__init__(name, **options)
+        self.shared = shared
+        self.outcome: Future[None] = Future()
+        self.lossless = declare_settings(self, NodeSettings).lossless
+        self.queue_depth = _LOSSLESS_DEPTH if self.lossless else _LIVE_DEPTH
+        self._healths: list[Health] = []
+        self._wall_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", _LIVE_DEPTH)
+        self.every(1.0, self._report)
+
+    def every(self, period_s: float, callback: Callable[[], None]) -> None:
+        """Call back in real time, even while simulated time stands still."""
+        self.create_timer(period_s, callback, clock=self._wall_clock)
+
+    def health(self, component: str) -> Health:
+        """A new status on `/diagnostics`."""
+        self._healths.append(Health(component, lambda line: self.get_logger().warning(line)))
+        return self._healths[-1]
+
+    def result_publisher(self, kind: type, topic: str) -> Publisher:
+        """Reliable. If lossless, it also keeps results for readers that DDS finds late."""
+        qos = QoSProfile(depth=self.queue_depth)
+        if self.lossless:
+            qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+        return self.create_publisher(kind, topic, qos)
+
+    def _report(self) -> None:
+        name = f"{self.get_namespace()}/{self.get_name()}".lstrip("/")
+        report = DiagnosticArray(status=[health.report(name) for health in self._healths])
+        report.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(report)

@@ -1,0 +1,167 @@
+"""Subscriptions that fit themselves to their publishers, and explain their silence."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+from sensor_msgs.msg import CompressedImage, Image, PointCloud2
+
+from headwise.nodes.base import HeadwiseNode
+from headwise.nodes.messages import table_from_message
+from headwise.records import Table
+from headwise.settings import Settings, parameter
+
+_LOOK_EVERY_S = 0.25
+_SILENT_AFTER_S, _LOG_AFTER_S = 1.0, 5.0
+
+
+@dataclass(frozen=True)
+class ImageSettings(Settings):
+    image_transport: str = parameter(
+        "auto",
+        "Which images to read; auto takes raw ones if there are both",
+        choices=("auto", "raw", "compressed"),
+    )
+    image_reliability: str = parameter(
+        "auto",
+        "auto is reliable where the camera is; best_effort suits Wi-Fi",
+        choices=("auto", "best_effort"),
+    )
+
+
+@dataclass(frozen=True)
+class Route:
+    """One way in which an input may be published."""
+
+    topic: str
+    kind: type
+
+    @property
+    def type_name(self) -> str:
+        return f"{self.kind.__module__.partition('.')[0]}/msg/{self.kind.__name__}"
+
+
+class Input:
+    """Subscribes to the first of `routes` that has a publisher, whenever one appears.
+
+    A reliable subscription hears nothing from a best-effort publisher, and a best-effort one
+    loses large messages, so reliability follows the publishers'. An `InputError` from `receive`
+    counts as a bad message.
+    """
+
+    def __init__(
+        self,
+        node: HeadwiseNode,
+        name: str,
+        routes: Sequence[Route],
+        receive: Callable[[Any], None],
+        best_effort: bool = False,
+    ) -> None:
+        self.health = node.health(name)
+        self.wanted = True
+        self._node, self._name, self._routes = node, name, routes
+        self._receive, self._best_effort = receive, best_effort
+        self._subscription: Subscription | None = None
+        self._choice: tuple[Route, QoSProfile] | None = None
+        self._heard_at: float | None = None
+        node.every(_LOOK_EVERY_S, self._look)
+
+    @property
+    def is_connected(self) -> bool:
+        return self._subscription is not None
+
+    def _look(self) -> None:
+        if not self.wanted:
+            self._subscribe(None)
+            self._heard_at, self.health.fault = None, ""
+            return
+        self._subscribe(self._choose() or self._choice)
+        self._heard_at = self._heard_at or time.monotonic()
+        silence_s = time.monotonic() - self._heard_at
+        if silence_s > _SILENT_AFTER_S or not self.health.counts["handled"]:
+            self.health.fault = self._explain_silence()
+        if silence_s > _LOG_AFTER_S:
+            self.health.log("silence", self.health.fault)
+
+    def _publishers(self, route: Route) -> list[Any]:
+        return self._node.get_publishers_info_by_topic(route.topic)
+
+    def _choose(self) -> tuple[Route, QoSProfile] | None:
+        for route in self._routes:
+            publishers = self._publishers(route)
+            if offers := [p.qos_profile for p in publishers if p.topic_type == route.type_name]:
+                return route, self._matching(offers)
+        return None
+
+    def _matching(self, offers: Sequence[QoSProfile]) -> QoSProfile:
+        qos = QoSProfile(depth=self._node.queue_depth)
+        if self._best_effort or any(o.reliability != ReliabilityPolicy.RELIABLE for o in offers):
+            qos.reliability = ReliabilityPolicy.BEST_EFFORT
+        kept = DurabilityPolicy.TRANSIENT_LOCAL
+        if self._node.lossless and all(offer.durability == kept for offer in offers):
+            qos.durability = kept
+        return qos
+
+    def _subscribe(self, choice: tuple[Route, QoSProfile] | None) -> None:
+        if choice == self._choice:
+            return
+        if self._subscription:
+            self._node.destroy_subscription(self._subscription)
+        self._choice, self._subscription = choice, None
+        if choice:
+            route, qos = choice
+            self._subscription = self._node.create_subscription(
+                route.kind, route.topic, self._on_message, qos
+            )
+            self.health.values["topic"] = self._subscription.topic_name
+            self.health.values["reliability"] = qos.reliability.name.lower()
+
+    def _on_message(self, message: Any) -> None:
+        self._heard_at, self.health.fault = time.monotonic(), ""
+        self.health.counts["handled"] += 1
+        with self.health.surviving():
+            self._receive(message)
+
+    def _explain_silence(self) -> str:
+        resolve = self._node.resolve_topic_name
+        if choice := self._choose():
+            route = choice[0]
+            return (
+                f"waiting for {resolve(route.topic)}: its {len(self._publishers(route))} "
+                "publisher(s) send nothing that arrives; check them, and the network"
+            )
+        remedy = f"remap with -r {self._name}:=TOPIC"
+        for route in self._routes:
+            if strangers := self._publishers(route):
+                return (
+                    f"waiting for {resolve(route.topic)}: it carries {strangers[0].topic_type}, "
+                    f"not {route.type_name}; {remedy}"
+                )
+        topics = " or ".join(dict.fromkeys(resolve(route.topic) for route in self._routes))
+        return f"waiting for {topics}: 0 publishers; start one in this ROS_DOMAIN_ID, or {remedy}"
+
+
+def table_input(
+    node: HeadwiseNode, topic: str, dtype: np.dtype | None, receive: Callable[[Table], None]
+) -> Input:
+    """Tables with `dtype`'s columns, or with any if it is None."""
+    routes = [Route(topic, PointCloud2)]
+    return Input(node, topic, routes, lambda message: receive(table_from_message(message, dtype)))
+
+
+def image_input(
+    node: HeadwiseNode, topic: str, settings: ImageSettings, receive: Callable[[Any], None]
+) -> Input:
+    """Raw or compressed image messages. As in image_transport, remapping `topic` moves both."""
+    raw = [Route(topic, Image)]
+    compressed = [
+        Route(f"{node.resolve_topic_name(topic)}/compressed", CompressedImage),
+        Route(topic, CompressedImage),
+    ]
+    routes = {"auto": raw + compressed, "raw": raw, "compressed": compressed}
+    best_effort = settings.image_reliability == "best_effort"
+    return Input(node, topic, routes[settings.image_transport], receive, best_effort)

@@ -1,0 +1,112 @@
+"""The entry point of every node's executable, and of `node_group NODE...`, which runs several."""
+
+import argparse
+import logging
+import os
+import pkgutil
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from headwise.errors import InputError
+from headwise.nodes.middleware import profile_variables
+
+NODES = {
+    "head_tracker": "headwise.nodes.head_tracker:HeadTrackerNode",
+    "head_features": "headwise.nodes.head_features:HeadFeaturesNode",
+    "pan_classifier": "headwise.nodes.pan_classifier:PanClassifierNode",
+    "visualizer": "headwise.nodes.visualizer:VisualizerNode",
+    "player": "headwise.nodes.player:PlayerNode",
+}
+
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_STOP_CHECK_S = 0.2
+
+
+class _Stop:
+    """Whether to stop. A signal interrupts start-up, but lets a running callback finish."""
+
+    def __init__(self, parent_pid: int | None) -> None:
+        self._parent_pid = parent_pid
+        self._signalled, self._starting = False, True
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._on_signal)
+
+    def __call__(self) -> bool:
+        self._starting = False
+        return self._signalled or self._parent_pid not in (None, os.getppid())
+
+    def _on_signal(self, *_: object) -> None:
+        is_first, self._signalled = not self._signalled, True
+        if self._starting and is_first:
+            sys.exit(0)
+
+
+def main() -> None:
+    """Run the node that the executable is named after, or those in the arguments."""
+    arguments = _parse_arguments()
+    stop = _Stop(arguments.parent)
+    label = arguments.nodes[0]
+    logging.basicConfig(format=f"{label}: warning: %(message)s")
+    # Before numpy and DDS load. Pools of threads in several processes only fight for the cores.
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"), **profile_variables(os.environ))
+    try:
+        _run(arguments.nodes, stop)
+    except InputError as error:
+        sys.exit(f"{label}: error: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(
+            f"{label}: error: {sys.executable} cannot import {error.name}; install headwise's "
+            "dependencies for that interpreter, or build with the one that has them"
+        )
+    finally:  # Python restores the default handlers as it exits, when a second signal would kill
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
+
+
+def _parse_arguments() -> argparse.Namespace:
+    executable = Path(sys.argv[0]).name
+    parser = argparse.ArgumentParser(epilog="ROS's own arguments follow --ros-args.")
+    if executable in NODES:
+        parser.set_defaults(nodes=[executable])
+    else:
+        parser.add_argument("nodes", nargs="+", choices=NODES, help="the nodes to run together")
+    parser.add_argument("--parent", type=int, metavar="PID", help="stop when this parent is gone")
+    end = sys.argv.index("--ros-args") if "--ros-args" in sys.argv else None
+    return parser.parse_args(sys.argv[1:end])
+
+
+def _run(names: Sequence[str], stop: Callable[[], bool]) -> None:
+    import cv2
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.signals import SignalHandlerOptions
+
+    cv2.setNumThreads(1)
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        cause = " ".join(str(error).partition(", at ")[0].split())
+        raise InputError(f"{cause}; check the ROS arguments and parameter files") from error
+    with ExitStack() as stack:
+        stack.callback(rclpy.try_shutdown)
+        executor = SingleThreadedExecutor()
+        shared: dict[Any, Any] = {}
+        nodes = []
+        for name in names:
+            nodes.append(pkgutil.resolve_name(NODES[name])(name, shared))
+            stack.callback(nodes[-1].destroy_node)
+            executor.add_node(nodes[-1])
+        while not stop():
+            executor.spin_once(timeout_sec=_STOP_CHECK_S)
+            for node in nodes:
+                if node.outcome.done():
+                    node.outcome.result()
+                    return
+
+
+if __name__ == "__main__":
+    main()
