@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from headwise.room.cells import COLOUR_SIZE, CROP_PX, HOG_SIZE
+from headwise.vision.describer import DESCRIPTOR_SIZE
+
 _IDENTITY = [("id", "<u4"), ("x", "<f4"), ("y", "<f4"), ("z", "<f4")]
 
 HEAD_STATE = np.dtype(
@@ -16,3 +19,32 @@ HEAD_STATE = np.dtype(
     ]
 )
 """A row of `head_states`, of `heads.csv` and of simulated truth."""
+
+
+def head_type(cameras: int) -> np.dtype:
+    """A row of `heads`. Per-view columns are flat, in the order of the rig's cameras."""
+    return np.dtype(
+        [
+            *_IDENTITY,
+            ("vx", "<f4"),
+            ("vy", "<f4"),
+            ("vz", "<f4"),
+            ("uncertainty", "<f4"),  # the root of the position covariance's trace
+            ("visibility", "<f4", (cameras,)),  # 0 for a hidden or missing view, up to 1
+            ("facing", "<f4", (cameras * 3,)),  # unit vectors out of the face, in the world
+            ("facing_spread", "<f4", (cameras,)),  # their expected errors
+            ("descriptor", "<f4", (cameras * DESCRIPTOR_SIZE,)),
+        ]
+    )
+
+
+def feature_type(cameras: int) -> np.dtype:
+    """A row of `head_features`: that of `heads`, and each view's crop with its cells."""
+    return np.dtype(
+        [
+            *head_type(cameras).descr,
+            ("hog", "<f4", (cameras * HOG_SIZE,)),
+            ("colour", "<f4", (cameras * COLOUR_SIZE,)),
+            ("crop", "u1", (cameras * CROP_PX * CROP_PX * 3,)),
+        ]
+    )

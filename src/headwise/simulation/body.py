@@ -30,7 +30,9 @@ def body_surfaces(rng: Generator, looks: Looks, skeleton: Skeleton) -> list[Surf
         heights += [0.6 * top + 0.4 * bottom, bottom, bottom - 0.7 * radii[2]]
         widths = girth * np.array([0.005, 0.7 * radii[0], *radii, 0.005])
         texture = _skin(rng, looks, 24, 32)
-        dressed = np.interp(np.linspace(0, 5, 24), np.arange(6), heights) > top - cover * (top - bottom)
+        dressed = np.interp(np.linspace(0, 5, 24), np.arange(6), heights) > top - cover * (
+            top - bottom
+        )
         if cover > 0:
             texture[dressed] = cloth[:24, :32][dressed]
         rings = [(0, y, z, width, width) for z, width in zip(heights, widths, strict=True)]
@@ -98,4 +100,6 @@ def _neck(rng: Generator, looks: Looks, skeleton: Skeleton) -> Surface:
     radii = radius * (1 + 0.9 * (share - 0.45) ** 2)
     rings = np.column_stack([(x - 0.018) * (1 - share) - 0.004, 0 * share, heights, radii, radii])
     texture = _skin(rng, looks, 12, 24) * np.linspace(0.72, 0.93, 12)[:, None, None]
-    return Surface(loft(rings, 17), texture, Bone.HEAD, Bone.TORSO, ramp(share, 0.15, 0.85)[:, None])
+    return Surface(
+        loft(rings, 17), texture, Bone.HEAD, Bone.TORSO, ramp(share, 0.15, 0.85)[:, None]
+    )

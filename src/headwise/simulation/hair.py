@@ -51,7 +51,9 @@ def random_scalp(rng: Generator, looks: Looks) -> Scalp:
 def hair_texture(rng: Generator, looks: Looks, shape: tuple[int, ...]) -> Floats:
     """Streaks that run down the texture, under broad highlights."""
     rows = 40 if looks.hair_style in ("curly", "cropped", "bald") else 7
-    shade = rng.uniform(0.08, 0.25) * noise(rng, shape, (rows, 90)) + 0.1 * noise(rng, shape, (5, 9))
+    shade = rng.uniform(0.08, 0.25) * noise(rng, shape, (rows, 90)) + 0.1 * noise(
+        rng, shape, (5, 9)
+    )
     return looks.hair * np.exp(shade)[..., None]
 
 
@@ -89,7 +91,9 @@ def loose_hair(
     across *= np.linspace(0.009, 0.003, paths.shape[1])[:, None] * (1.5 if lengths[0] > 0.1 else 1)
     ribbons = np.stack([paths - across, paths + across], axis=2)
     normals = unit(outward[:, :, None] + 0.25 * grid_normals(ribbons))
-    return [Surface(ribbons, texture, gloss=rng.uniform(0, 0.12), normals=normals, side_by_side=True)]
+    return [
+        Surface(ribbons, texture, gloss=rng.uniform(0, 0.12), normals=normals, side_by_side=True)
+    ]
 
 
 def _comb(rng: Generator, looks: Looks, roots: Floats, length: float) -> Floats:

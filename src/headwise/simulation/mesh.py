@@ -64,7 +64,9 @@ def loft(rings: ArrayLike, columns: int = 13, squareness: float = 1.0) -> Floats
     """
     x, y, z, depth, width = np.asarray(rings, dtype=float).T[..., None]
     azimuth = np.linspace(-np.pi, np.pi, columns)
-    forward, left = (np.sign(w) * np.abs(w) ** squareness for w in (np.cos(azimuth), np.sin(azimuth)))
+    forward, left = (
+        np.sign(w) * np.abs(w) ** squareness for w in (np.cos(azimuth), np.sin(azimuth))
+    )
     return np.stack(np.broadcast_arrays(x + depth * forward, y + width * left, z), axis=-1)[None]
 
 

@@ -71,7 +71,9 @@ def _project(
         vertices[i, 0], vertices[i, 1], vertices[i, 2] = column, row, depth
         for c in range(3):
             vertices[i, 3 + c] = shades[i, c]
-        facing = normals[i, 0] * halfway[0] + normals[i, 1] * halfway[1] + normals[i, 2] * halfway[2]
+        facing = (
+            normals[i, 0] * halfway[0] + normals[i, 1] * halfway[1] + normals[i, 2] * halfway[2]
+        )
         vertices[i, 6] = shades[i, 3] * 2 * max(facing, 0.0) ** 16
         if not np.isnan(column):
             box[0], box[1] = min(box[0], column), min(box[1], row)
@@ -110,7 +112,9 @@ def _fill(
                 v = int(wa * texels[a, 1] + wb * texels[b, 1] + wc * texels[c, 1] + 0.5)
                 shine = wa * vertices[a, 6] + wb * vertices[b, 6] + wc * vertices[c, 6]
                 for k in range(3):
-                    shade = wa * vertices[a, 3 + k] + wb * vertices[b, 3 + k] + wc * vertices[c, 3 + k]
+                    shade = (
+                        wa * vertices[a, 3 + k] + wb * vertices[b, 3 + k] + wc * vertices[c, 3 + k]
+                    )
                     pixels[y, x, k] = min(atlas[v, u, k] * shade + shine, 255.0)
                 pixels[y, x, 3] = 255
 

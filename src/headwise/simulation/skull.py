@@ -83,7 +83,9 @@ def random_skull(rng: Generator) -> Skull:
     nose_z = eye_z - rng.normal(0.037, 0.003)
     mouth_z = nose_z - rng.normal(0.033, 0.0025)
     bridge = np.interp(
-        z, [nose_z - 0.014, nose_z - 0.004, nose_z + 0.003, eye_z, eye_z + 0.02], [0, 0.9, 1, 0.2, 0]
+        z,
+        [nose_z - 0.014, nose_z - 0.004, nose_z + 0.003, eye_z, eye_z + 0.02],
+        [0, 0.9, 1, 0.2, 0],
     )
     nose_width = rng.uniform(0.012, 0.018) * np.interp(z, [nose_z, eye_z], [1, 0.6])
     relief = (

@@ -1,0 +1,179 @@
+"""Finding the heads that no track explains.
+
+One view proposes a head. Its apparent size says roughly where along the ray it is, and the other
+views must then show a head of the right size at one and the same spot.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from headwise.arrays import Bools, Floats, Ints
+from headwise.geometry.camera import Camera
+from headwise.geometry.rig import MIN_CAMERAS, UP
+from headwise.geometry.triangulation import distance_to_rays
+from headwise.room.agreement import Evidence, Fix
+from headwise.room.occlusion import hidden
+from headwise.room.settings import TrackerSettings
+from headwise.room.views import Views
+from headwise.vision.describer import PRESENCE, Describer
+from headwise.vision.detector import Detector
+from headwise.vision.network import HEAD_WIDTH_M
+from headwise.vision.search import Sweep, Tile, search_tiles
+from headwise.vision.sightings import Sightings, guess_heads, look
+
+_NEAREST_M = 0.6
+_MIN_DETECTION, _MIN_PRESENCE = 0.2, 0.5
+_PROPOSALS_PER_TILE, _PURSUITS_PER_TILE = 6, 2
+_RANGE_DOUBT, _RANGE_STEP_M, _MAX_RANGE_STEPS = 0.16, 0.2, 11
+_HYPOTHESES = 3
+_SAME_HEAD_M = 0.11
+# Scores are sums of the views' log odds, each capped so that no one view can start a track.
+_VIEW_CAP, _BLIND_VIEW_COST, _MIN_SCORE = 5.0, 1.0, 6.5
+
+
+@dataclass(frozen=True, eq=False)
+class Discovery:
+    fix: Fix
+    score: float
+    cameras: Ints
+    origins: Floats
+
+
+class HeadFinder:
+    def __init__(self, describer: Describer, settings: TrackerSettings) -> None:
+        self._describer, self._detector, self._settings = describer, Detector(), settings
+        self._sweeps: dict[int, tuple[Camera, list[Tile], Sweep, float]] = {}
+
+    def reset(self) -> None:
+        """Search everything at the next call."""
+        self._sweeps.clear()
+
+    def find(self, views: Views, time: float, known: Floats) -> list[Discovery]:
+        """Search the tiles that are due; `known` are the heads that tracks have just seen."""
+        if len(views) < MIN_CAMERAS:
+            return []
+        which, guesses, tiles = self._propose(views, time, known)
+        for _ in range(2):
+            if len(which):
+                seen = look(self._describer, views, which, guesses, UP)
+                order = np.argsort(-seen.found.outputs[:, PRESENCE], kind="stable")
+                kept = order[seen.found.presence[order] > _MIN_PRESENCE]
+                which, guesses = which[kept], seen.heads[kept]
+        discoveries: list[Discovery] = []
+        pursuits = 0
+        for view, guess in zip(which.tolist(), guesses, strict=True):
+            sure = [d.fix.position for d in discoveries if len(d.origins) > MIN_CAMERAS]
+            heads = np.vstack([known, *sure])
+            if (
+                pursuits < _PURSUITS_PER_TILE * tiles
+                and not _explained(views[view].camera.position, guess[None], heads)[0]
+            ):
+                discoveries += self._pursue(views, view, guess, heads)
+                pursuits += 1
+        return _without_rivals(discoveries)
+
+    def _propose(self, views: Views, time: float, known: Floats) -> tuple[Ints, Floats, int]:
+        """The views and guessed positions of unexplained detections, and the tiles searched."""
+        which, guesses, searched = [], [np.empty((0, 3))], 0
+        for index, view in views.items():
+            for tile in self._due(index, view.camera, time):
+                searched += 1
+                found = tile.search(self._detector, view.image, _MIN_DETECTION)
+                found = found[np.argsort(-found[:, 3], kind="stable")]
+                heads = guess_heads(view.camera, found[:, :2], found[:, 2])
+                heads = heads[~_explained(view.camera.position, heads, known)][:_PROPOSALS_PER_TILE]
+                which += [index] * len(heads)
+                guesses.append(heads)
+        return np.array(which, int), np.vstack(guesses), searched
+
+    def _due(self, index: int, camera: Camera, time: float) -> list[Tile]:
+        settings = self._settings
+        if index in self._sweeps and self._sweeps[index][0] is camera:
+            _, tiles, sweep, last_time = self._sweeps[index]
+        else:
+            head_px = camera.focal_px * HEAD_WIDTH_M
+            smallest = max(settings.smallest_head, head_px / settings.max_range)
+            right, down, _ = camera.rotation @ UP
+            roll = float(np.arctan2(right, -down))
+            tiles = search_tiles(camera.width, camera.height, smallest, head_px / _NEAREST_M, roll)
+            # Cameras start out of step, so that their tiles fall on different frames.
+            sweep = Sweep(
+                [tile.pixels for tile in tiles], settings.search_period, index * 0.618 % 1
+            )
+            last_time = -np.inf
+        self._sweeps[index] = camera, tiles, sweep, time
+        return [tiles[i] for i in sweep.due(time - last_time)]
+
+    def _pursue(self, views: Views, view: int, guess: Floats, known: Floats) -> list[Discovery]:
+        """Look along one view's ray in the others, and then closely at the likeliest spots."""
+        origin = views[view].camera.position
+        distance = np.linalg.norm(guess - origin)
+        count = min(2 * round(_RANGE_DOUBT * distance / _RANGE_STEP_M) + 1, _MAX_RANGE_STEPS)
+        shares = 1 + _RANGE_DOUBT * np.linspace(-1, 1, max(count, 3))
+        others = {index: other for index, other in views.items() if index != view}
+        _, seen, is_new = self._look_everywhere(
+            others, origin + np.outer(shares, guess - origin), known
+        )
+        ray = (guess - origin) / distance
+        spots: list[Floats] = []
+        for row in np.argsort(-seen.found.outputs[:, PRESENCE], kind="stable"):
+            if is_new[row] and len(spots) < _HYPOTHESES:
+                spot = origin + ray * (ray @ (seen.points[row] - origin))
+                if all(np.linalg.norm(spot - other) > _SAME_HEAD_M for other in spots):
+                    spots.append(spot)
+        return [found for spot in spots if (found := self._confirm(views, spot, known))]
+
+    def _confirm(self, views: Views, spot: Floats, known: Floats) -> Discovery | None:
+        for _ in range(2):
+            which, seen, is_new = self._look_everywhere(views, spot[None], known)
+            evidence = Evidence(seen)
+            fix = evidence.fix(np.flatnonzero(is_new & evidence.is_plausible), spot)
+            if fix is None or len(fix.rows) < MIN_CAMERAS:
+                return None
+            spot = fix.position
+        assert fix is not None
+        odds = np.minimum(seen.found.outputs[fix.rows, PRESENCE], _VIEW_CAP)
+        misfit = np.square(np.log(seen.found.size[fix.rows]) / 0.15)
+        score = float(np.sum(odds - misfit / 2) - _BLIND_VIEW_COST * (len(is_new) - len(fix.rows)))
+        if score < _MIN_SCORE:
+            return None
+        return Discovery(fix, score, which[fix.rows], seen.origins[fix.rows])
+
+    def _look_everywhere(
+        self, views: Views, points: Floats, known: Floats
+    ) -> tuple[Ints, Sightings, Bools]:
+        """Look at the points from each view that is free to; say where an unknown head shows."""
+        nobody = np.full(len(points), -1)
+        is_free = [
+            view.camera.sees(points) & ~hidden(view.camera.position, points, nobody, known)
+            for view in views.values()
+        ]
+        rows, columns = np.nonzero(is_free)
+        which = np.array(list(views))[rows]
+        seen = look(self._describer, views, which, points[columns], UP)
+        is_new = (seen.found.presence > _MIN_PRESENCE) & ~_explained(
+            seen.origins, seen.heads, known
+        )
+        return which, seen, is_new
+
+
+def _explained(origins: Floats, heads: Floats, known: Floats) -> Bools:
+    """Whether a known head lies on the ray to each of `heads`, at about its distance."""
+    reach = (heads - origins)[:, None]
+    ranges = np.linalg.norm(reach, axis=-1)
+    origins = np.broadcast_to(origins, heads.shape)[:, None]
+    is_in_line = distance_to_rays(known, origins, reach / ranges[..., None]) < _SAME_HEAD_M
+    is_as_far = np.abs(np.log(np.linalg.norm(known - origins, axis=-1) / ranges)) < 0.4
+    return np.any(is_in_line & is_as_far, axis=1)
+
+
+def _without_rivals(discoveries: list[Discovery]) -> list[Discovery]:
+    """Best first, dropping those that rest on the same sightings: rays to two people can cross."""
+    kept: list[Discovery] = []
+    for found in sorted(discoveries, key=lambda d: -d.score):
+        taken = np.reshape([other.fix.position for other in kept], (-1, 3))
+        spots = np.tile(found.fix.position, (len(found.origins), 1))
+        if np.sum(~_explained(found.origins, spots, taken)) >= MIN_CAMERAS:
+            kept.append(found)
+    return kept

@@ -1,0 +1,1 @@
+"""What both pipelines see heads with: upright crops, a detector and a descriptor."""

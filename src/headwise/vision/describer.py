@@ -1,0 +1,96 @@
+"""The head descriptor: what one upright crop says about the head near its middle."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+
+from headwise.arrays import Floats, Image
+from headwise.compiled import compiled
+from headwise.vision.network import WEIGHTS, Network
+
+CROP_PX = 48
+CROP_M = 0.36
+DESCRIPTOR_SIZE = 32
+OFFSET_UNIT_M = 0.05
+LOG_SIZE_UNIT = 0.2
+
+# Columns of the network's output.
+PRESENCE, OFFSET, LOG_SIZE, FACING, LOG_SPREAD = 0, slice(1, 3), 3, slice(4, 7), 7
+CROWN, DESCRIPTOR = slice(8, 10), slice(10, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptions:
+    """One row per crop, in the crop's axes: right, up, and towards the camera."""
+
+    outputs: Floats
+
+    @property
+    def presence(self) -> Floats:
+        """The chance that a head of about the expected size is within 10 cm of the middle."""
+        return expit(self.outputs[:, PRESENCE])
+
+    @property
+    def offset(self) -> Floats:
+        """The head's centre from the crop's, in metres right and up."""
+        return self.outputs[:, OFFSET] * OFFSET_UNIT_M
+
+    @property
+    def size(self) -> Floats:
+        """Apparent size over that of an average head at the crop's distance."""
+        return np.exp(self.outputs[:, LOG_SIZE] * LOG_SIZE_UNIT)
+
+    @property
+    def facing(self) -> Floats:
+        """Unit vectors out of the face."""
+        vectors = self.outputs[:, FACING]
+        return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6)
+
+    @property
+    def spread(self) -> Floats:
+        """The expected angle between `facing` and the truth, in radians."""
+        return np.exp(self.outputs[:, LOG_SPREAD])
+
+    @property
+    def roll(self) -> Floats:
+        """How far the crown leans to the crop's right, in radians."""
+        return np.arctan2(*self.outputs[:, CROWN].T)
+
+    @property
+    def descriptor(self) -> Floats:
+        """The last hidden layer, for estimators to learn from."""
+        return self.outputs[:, DESCRIPTOR]
+
+
+class Describer:
+    """Describes crops of `CROP_M` metres and `CROP_PX` pixels a side."""
+
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        self._network = Network(weights / "describer.onnx")
+
+    def __call__(self, crops: Image) -> Descriptions:
+        if not len(crops):
+            return Descriptions(np.empty((0, DESCRIPTOR.start + DESCRIPTOR_SIZE), np.float32))
+        return Descriptions(self._network(standardised(crops)))
+
+
+@compiled
+def standardised(crops: Image) -> Floats:
+    """The network's input: channels first, with each crop's brightness and contrast removed."""
+    count, side = crops.shape[:2]
+    batch = np.empty((count, 3, side, side), np.float32)
+    for n in range(count):
+        values = crops[n].reshape(-1)
+        total = squares = 0
+        for value in values:
+            total += value
+            squares += np.int64(value) * value
+        mean = np.float32(total / len(values))
+        gain = np.float32(1 / np.sqrt(max(squares / len(values) - mean * mean, 0.0) + 36))
+        for c in range(3):
+            plane = batch[n, c].reshape(-1)
+            for i in range(side * side):
+                plane[i] = (values[3 * i + c] - mean) * gain
+    return batch
