@@ -4,6 +4,15 @@ from glob import glob
 
 from setuptools import find_packages, setup
 
+NODE_EXECUTABLES = [
+    "head_features",
+    "head_tracker",
+    "node_group",
+    "pan_classifier",
+    "player",
+    "visualizer",
+]
+
 setup(
     name="headwise",
     version="0.1.0",
@@ -12,12 +21,12 @@ setup(
     python_requires=">=3.10",
     package_dir={"": "src"},
     packages=find_packages("src"),
-    package_data={"headwise": ["py.typed", "weights/*"]},
+    package_data={"headwise": ["py.typed", "weights/*"], "headwise.nodes": ["profiles/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/headwise"]),
         ("share/headwise", ["package.xml"]),
         ("share/headwise/launch", glob("launch/*.launch.py")),
-        ("share/headwise/config", glob("config/*")),
+        ("share/headwise/config", glob("config/*") + glob("src/headwise/nodes/profiles/*")),
     ],
     install_requires=[
         "av",
@@ -56,5 +65,10 @@ setup(
         ],
         "train": ["onnx", "torch"],
     },
-    entry_points={"console_scripts": ["headwise = headwise.cli.main:main"]},
+    entry_points={
+        "console_scripts": [
+            "headwise = headwise.cli.main:main",
+            *(f"{name} = headwise.nodes.main:main" for name in NODE_EXECUTABLES),
+        ]
+    },
 )
