@@ -8,7 +8,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -103,13 +103,13 @@ class Graph(Generic[Options]):
     ) -> tuple[Options, list[Process]]:
         """Paths in a file are relative to it, and those in `overrides` to the working folder."""
         values, sections = self.read(config) if config else ({}, {})
-        values = {**values, **overrides}
-        for name, (_, declaration) in self.options.declarations().items():
-            if declaration.unit == "path" and values.get(name):
+        options = typed_settings(self.options, {**values, **overrides})
+        for name, (_, declaration) in options.declarations().items():
+            if declaration.unit == "path" and getattr(options, name):
                 folder = config.parent if config and name not in overrides else Path()
-                path = (folder / Path(str(values[name])).expanduser()).absolute()
+                path = (folder / Path(getattr(options, name)).expanduser()).absolute()
                 if not path.exists():
                     raise InputError(f"{name} is {path}, which does not exist; check the path")
-                values[name] = str(path)
-        options = typed_settings(self.options, values)
+                located: dict[str, Any] = {name: str(path)}
+                options = replace(options, **located)
         return options, self.describe(options, sections)

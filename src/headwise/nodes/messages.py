@@ -1,8 +1,11 @@
 """Records as standard messages, and back."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Pose, PoseArray, Quaternion
+from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CompressedImage, Image, PointCloud2, PointField
 from std_msgs.msg import Header
 
@@ -86,12 +89,13 @@ def _converted(rows: np.ndarray, dtype: np.dtype) -> np.ndarray:
 
 
 def poses_message(
-    stamp_ns: int, frame_id: str, points: arrays.Floats, quaternions: arrays.Floats
+    stamp_ns: int, frame_id: str, points: arrays.Floats, axes: Sequence[arrays.Floats]
 ) -> PoseArray:
-    """From N × 3 positions, and N × 4 orientations in x, y, z, w order."""
+    """From N × 3 positions, and for each a matrix whose columns are forward, left and up."""
+    quaternions = Rotation.from_matrix(np.array(axes)).as_quat().tolist() if len(axes) else []
     poses = [
         Pose(position=point_message(point), orientation=Quaternion(x=x, y=y, z=z, w=w))
-        for point, (x, y, z, w) in zip(points, quaternions.tolist(), strict=True)
+        for point, (x, y, z, w) in zip(points, quaternions, strict=True)
     ]
     return PoseArray(header=header(stamp_ns, frame_id), poses=poses)
 

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 
@@ -20,8 +20,11 @@ class RunningGraph:
     def __init__(self) -> None:
         self.children: list[tuple[Process, subprocess.Popen[bytes]]] = []
 
-    def start(self, process: Process) -> None:
+    def start(self, process: Process, quiet: bool = False) -> None:
+        """A quiet process logs only warnings and errors."""
         command = [*MODULE_COMMAND, *process.nodes, f"--parent={os.getpid()}", "--ros-args"]
+        if quiet:
+            command += ["--log-level", "warn"]
         if process.namespace:
             command += ["-r", f"__ns:=/{process.namespace.lstrip('/')}"]
         # In a session of its own, a child hears of Ctrl-C from us alone, and so only once.
@@ -39,8 +42,9 @@ class RunningGraph:
                 raise InputError(f"{process.label} ended with {how}")
         return any(status is not None for _, status in statuses)
 
-    def wait(self) -> None:
-        while not self.has_ended():
+    def wait(self, until: Callable[[], object] = lambda: False) -> None:
+        """Block until a process ends, or `until` gives something true."""
+        while not (self.has_ended() or until()):
             time.sleep(_POLL_S)
 
     def stop(self) -> None:
@@ -67,12 +71,12 @@ def require_ros() -> None:
 
 
 @contextmanager
-def running(processes: Sequence[Process]) -> Iterator[RunningGraph]:
+def running(processes: Sequence[Process], quiet: bool = False) -> Iterator[RunningGraph]:
     """The processes run during the block, and never outlive this one."""
     graph = RunningGraph()
     try:
         for process in processes:
-            graph.start(process)
+            graph.start(process, quiet)
         yield graph
     finally:
         graph.stop()

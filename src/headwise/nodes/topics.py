@@ -7,7 +7,8 @@ HEAD_FEATURES = "head_features"
 HEAD_STATES = "head_states"
 HEAD_POSES = "head_poses"
 MARKERS = "markers"
-OVERVIEW = "overview/image_annotated"
+ANNOTATED = "image_annotated"
+OVERVIEW = f"overview/{ANNOTATED}"
 
 
 def camera_topic(camera_name: str, leaf: str = "image_raw") -> str:

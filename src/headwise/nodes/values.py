@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from headwise.errors import InputError
@@ -29,6 +30,8 @@ def typed_settings(kind: type[AnySettings], values: Mapping[str, Any]) -> AnySet
 
 
 def _typed(name: str, value: Any, wanted: type) -> Any:
+    if isinstance(value, Path):
+        value = str(value)
     if type(value) is wanted or (type(value), wanted) in ((int, float), (list, tuple)):
         return wanted(value)
     if isinstance(value, str) and wanted is not tuple:

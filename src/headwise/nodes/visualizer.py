@@ -1,0 +1,89 @@
+"""The `visualizer` node: markers and annotated images, drawn only for subscribers."""
+
+from dataclasses import dataclass
+
+from sensor_msgs.msg import Image
+from visualization_msgs.msg import MarkerArray
+
+from headwise.drawing.room_picture import RoomPicture
+from headwise.drawing.view import draw_view
+from headwise.formats.bag_writer import optical_frame
+from headwise.nodes import topics
+from headwise.nodes.backlog import Backlog
+from headwise.nodes.base import Shared
+from headwise.nodes.markers import MarkerSheet
+from headwise.nodes.messages import header, image_message
+from headwise.nodes.pairing import Pairing
+from headwise.nodes.parameters import declare_settings
+from headwise.nodes.room_node import RoomNode
+from headwise.records import NANOSECONDS, FrameSet, Table
+from headwise.room.tables import HEAD_STATE
+from headwise.settings import Settings, parameter
+
+_PICTURE_DEPTH = 2
+
+
+@dataclass(frozen=True)
+class VisualizerSettings(Settings):
+    max_draw_rate: float = parameter(
+        12.0,
+        "How often to draw at most; by default, drawing shares the tracker's thread",
+        unit="Hz",
+        limits=(0.1, 1000.0),
+    )
+
+
+class VisualizerNode(RoomNode):
+    def __init__(self, name: str, shared: Shared) -> None:
+        super().__init__(name, shared)
+        self._interval_ns = NANOSECONDS / declare_settings(self, VisualizerSettings).max_draw_rate
+        self._drawn_ns: int | None = None
+        self._picture: RoomPicture | None = None
+        self._markers = self.result_publisher(MarkerArray, topics.MARKERS)
+        self._overview = self.create_publisher(Image, topics.OVERVIEW, _PICTURE_DEPTH)
+        self._views = {
+            name: self.create_publisher(
+                Image, topics.camera_topic(name, topics.ANNOTATED), _PICTURE_DEPTH
+            )
+            for name in self.rig.names
+        }
+        self._marking = Backlog(self, self.health("marking"), self._mark)
+        self._pairing = Pairing(self, self.health("drawing"), self._draw)
+        self._feed = self.cameras()
+        self._is_watched = False
+        self.read_heads(topics.HEAD_STATES, HEAD_STATE, self._on_states)
+        self.every(0.25, self._follow_audience)
+
+    def _follow_audience(self) -> None:
+        pictures = (self._overview, *self._views.values())
+        self._is_watched = any(publisher.get_subscription_count() for publisher in pictures)
+        self._feed.listen(self._pairing.add_shot, self._is_watched)
+        if not self._is_watched:
+            self._pairing.clear()
+
+    def _on_states(self, states: Table) -> None:
+        if self._drawn_ns is not None and 0 <= states.stamp_ns - self._drawn_ns < self._interval_ns:
+            return
+        self._drawn_ns = states.stamp_ns
+        if self._markers.get_subscription_count():
+            self._marking.put(states)
+        if self._is_watched:
+            self._pairing.add_table(states)
+
+    def _mark(self, states: Table) -> None:
+        sheet = MarkerSheet(header(states.stamp_ns, self.world_frame))
+        sheet.add_cameras(self.rig)
+        sheet.add_people(states.rows)
+        self._markers.publish(MarkerArray(markers=sheet.markers))
+
+    def _draw(self, frame_set: FrameSet, states: Table) -> None:
+        for frame in frame_set.frames:
+            if self._views[frame.camera].get_subscription_count():
+                view = draw_view(frame.image, self.rig[frame.camera], states)
+                stamped = header(frame.stamp_ns, optical_frame(frame.camera))
+                self._views[frame.camera].publish(image_message(view, stamped))
+        if self._overview.get_subscription_count():
+            self._picture = self._picture or RoomPicture(self.rig)
+            overview = self._picture.draw(frame_set, states)
+            stamped = header(states.stamp_ns, self.world_frame)
+            self._overview.publish(image_message(overview, stamped))
