@@ -1,0 +1,1 @@
+"""Faces seen from one camera, and the swarm that their poses place."""
