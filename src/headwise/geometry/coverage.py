@@ -45,6 +45,9 @@ def coverage(rig: Rig) -> Coverage:
     radius = max(np.linalg.norm((rig.positions - focus)[:, :2], axis=1).max(), 1.0)
     x, y = np.meshgrid(*[np.linspace(-radius, radius, _GRID_STEPS)] * 2)
     disc = np.column_stack([x.ravel(), y.ravel()])[np.hypot(x, y).ravel() <= radius] + focus[:2]
+    # Cameras hang on walls, so the room ends about where they and their opposites are.
+    reach = np.maximum(np.abs(rig.positions - focus)[:, :2].max(axis=0), radius / 2)
+    disc = disc[np.all(np.abs(disc - focus[:2]) <= reach, axis=1)]
 
     def seen_at(height: float) -> Floats:
         points = np.column_stack([disc, np.full(len(disc), height)])

@@ -5,6 +5,9 @@ import numpy as np
 from headwise.arrays import Ints
 from headwise.vision.sightings import Sightings
 
+MIN_PRESENCE = 0.4
+"""Below this, a view counts as hidden."""
+
 
 def record_appearance(
     rows: np.ndarray, people: Ints, cameras: Ints, seen: Sightings, used: Ints

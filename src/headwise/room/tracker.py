@@ -7,7 +7,7 @@ from headwise.geometry.rig import MIN_CAMERAS, UP, Rig
 from headwise.geometry.triangulation import distance_to_rays
 from headwise.records import NANOSECONDS, FrameSet, Table, set_positions
 from headwise.room.agreement import Evidence, Fix
-from headwise.room.appearance import record_appearance
+from headwise.room.appearance import MIN_PRESENCE, record_appearance
 from headwise.room.colours import BodyViews, ColourModel
 from headwise.room.contour_fit import fit_sphere
 from headwise.room.finder import HeadFinder
@@ -20,7 +20,7 @@ from headwise.vision.describer import Describer
 from headwise.vision.sightings import Sightings, look
 
 _MIN_HEAD_SHARE = 0.5
-_MIN_PRESENCE, _MIN_LONE_PRESENCE = 0.4, 0.75
+_MIN_LONE_PRESENCE = 0.75
 _CROP_REACH_M = 0.06  # a cloud wider than this may have its head outside the crop at its mean
 _TAKEN_M = 0.07
 _CONTOUR_INFORMATION = np.eye(3) / 0.03**2
@@ -60,6 +60,22 @@ class HeadTracker:
         self._tracks.retire(time)
         return Table(frame_set.stamp_ns, self._report(rows))
 
+    def rehearse(self, frame_set: FrameSet) -> Table:
+        """Follow a made-up head once, to load the compiled code."""
+        views, camera = self._match(frame_set), self._rig.cameras[0]
+        spot = camera.position + 3 * camera.rotation[2]
+        track = Track(
+            0,
+            *self._acquaint(views, spot, np.eye(3), np.array(list(views)), spot[None]),
+            0,
+            0,
+            spot,
+        )
+        rows = self._follow([track], views, np.zeros(len(self._rig.cameras)), 0.0)
+        if self._settings.head_fit == "contour":
+            fit_sphere(list(views.values()), spot)
+        return Table(frame_set.stamp_ns, np.array(list(rows.values())))
+
     def _restart(self, stamp_ns: int | None) -> None:
         self._start_ns, self._time = stamp_ns, 0.0
         self._rng = np.random.default_rng(self._settings.seed)
@@ -80,7 +96,7 @@ class HeadTracker:
             means = _means(everybody)
             people, cameras, seen = self._look(tracks, means, views, bodies, lags)
             evidence = Evidence(seen, -means[people, 3:] * lags[cameras, None])
-            is_usable = evidence.is_plausible & (seen.found.presence > _MIN_PRESENCE)
+            is_usable = evidence.is_plausible & (seen.found.presence > MIN_PRESENCE)
             is_usable &= ~_is_anothers(seen, people, means[:, :3])
             for person, track in enumerate(tracks):
                 fix = evidence.fix(
@@ -142,15 +158,23 @@ class HeadTracker:
         known = _means([t for t in self._tracks.active if t.fixed_at == self._time])[:, :3]
         started = []
         for found in self._finder.find(views, self._time, known):
-            position, covariance = found.fix.position, np.linalg.inv(found.fix.information)
-            particles = Particles(self._rng, self._settings.particles, position, covariance)
-            colours = ColourModel(len(self._rig.cameras))
-            bodies = BodyViews(views, np.vstack([position, known]))
-            for index in found.cameras.tolist():
-                colours.learn(bodies, 0, particles.states, index, 0.0)
-            if track := self._tracks.admit(particles, colours, self._time):
+            fix = found.fix
+            models = self._acquaint(views, fix.position, fix.information, found.cameras, known)
+            if track := self._tracks.admit(*models, self._time):
                 started.append(track)
         return started
+
+    def _acquaint(
+        self, views: Views, position: Floats, information: Floats, cameras: Ints, others: Floats
+    ) -> tuple[Particles, ColourModel]:
+        """A filter for a new head, and its colours from the cameras that saw it."""
+        covariance = np.linalg.inv(information)
+        particles = Particles(self._rng, self._settings.particles, position, covariance)
+        colours = ColourModel(len(self._rig.cameras))
+        bodies = BodyViews(views, np.vstack([position, others]))
+        for index in cameras.tolist():
+            colours.learn(bodies, 0, particles.states, index, 0.0)
+        return particles, colours
 
     def _report(self, rows: dict[Track, np.ndarray]) -> np.ndarray:
         tracks = self._tracks.active

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from headwise.arrays import Floats
+from headwise.geometry.angles import orientation
 from headwise.simulation.looks import Looks
 from headwise.simulation.mesh import Surface, ellipsoid, loft, plain
 from headwise.simulation.patterns import any_colour, clutter, material, noise, paint, ramp
@@ -11,7 +12,7 @@ from headwise.simulation.skeleton import ELBOW, HIP, KNEE, SHOULDER, WRIST, Bone
 
 
 def body_surfaces(rng: Generator, looks: Looks, skeleton: Skeleton) -> list[Surface]:
-    is_bare = rng.random() < 0.06
+    is_bare = rng.random() < 0.08
     shirt = _skin(rng, looks, 48, 96) if is_bare else material(rng, any_colour(rng), 48, 96)
     trousers = material(rng, any_colour(rng) * rng.uniform(0.4, 1), 24, 32)
     sleeve = 0.0 if is_bare else rng.choice([0.0, 0.6, 0.7, 1.3, 2.0, 2.0, 2.0])  # in limb segments
@@ -47,8 +48,7 @@ def body_surfaces(rng: Generator, looks: Looks, skeleton: Skeleton) -> list[Surf
             (Bone.SHIN, leg_y, (KNEE, 0.04), (56, 57, 38), trousers, leg - 1),
         ):
             limb(bone + i, y, np.array(ends), np.array(radii) / 1000, cloth, cover)
-        hand = ellipsoid((0, arm_y, WRIST * h - 0.07), (0.044, 0.024, rng.uniform(0.06, 0.09)))
-        surfaces.append(Surface(hand, _skin(rng, looks, 8, 16), Bone.FOREARM + i))
+        surfaces.append(_hand(rng, looks, side, (0, arm_y, WRIST * h), Bone.FOREARM + i))
         foot = ellipsoid((0.055, leg_y, 0.04), (0.13, 0.048, 0.042))
         surfaces.append(Surface(foot, shoes, Bone.SHIN + i))
     return surfaces
@@ -56,6 +56,23 @@ def body_surfaces(rng: Generator, looks: Looks, skeleton: Skeleton) -> list[Surf
 
 def _skin(rng: Generator, looks: Looks, rows: int, columns: int) -> Floats:
     return looks.skin * (0.97 + 0.05 * noise(rng, (rows, columns), (8, 12)))[..., None]
+
+
+def _hand(
+    rng: Generator, looks: Looks, side: int, wrist: tuple[float, float, float], bone: int
+) -> Surface:
+    """A palm and five fingers, anywhere from spread to clenched."""
+    curl, fan = rng.uniform(0, 1.4) ** 1.5, rng.uniform(0, 0.25)
+    parts = [ellipsoid((0, 0, -0.05), (0.044, 0.019, 0.062), rows=5)]
+    for x, top, splay in (
+        *((0.02 * k, -0.09, fan * k) for k in (-1.5, -0.5, 0.5, 1.5)),
+        (0.03, -0.03, 0.7),
+    ):
+        finger = ellipsoid((0, 0, -0.04), (0.011, 0.011, 0.047), rows=5)
+        bend = orientation(0, splay, -side * (curl + rng.normal(0, 0.15)))
+        parts.append(finger @ bend.T + (x, 0, top))
+    points = np.concatenate(parts)[:, :, ::2] @ orientation(rng.normal(0, 0.7)).T + wrist
+    return Surface(points, _skin(rng, looks, 8, 16), bone)
 
 
 def _torso(

@@ -14,13 +14,13 @@ def hat(rng: Generator, kind: str, skull: Skull) -> list[Surface]:
         return []
     texture = material(rng, any_colour(rng), 32, 96)
     azimuth = np.abs(skull.azimuth)
-    brow = rng.uniform(0.028, 0.058)
+    brow = rng.uniform(0.02, 0.06)
     if kind == "scarf":
         rim = np.interp(azimuth, [0, 0.7, 1.0, 1.15], [brow + 0.01, brow, 0.0, -0.112])
         shell = _shell(skull, 0.115, rim, 0.011)
         drape = ellipsoid((-0.025, 0, -0.13), (0.08, 0.085, 0.12))
         return [Surface(shell, texture), Surface(drape, texture)]
-    nape = {"cap": rng.uniform(-0.01, 0.02), "beanie": rng.uniform(-0.05, 0.01), "brimmed": 0.03}
+    nape = {"cap": rng.uniform(-0.01, 0.02), "beanie": rng.uniform(-0.055, 0.025), "brimmed": 0.03}
     rim = brow + (nape[kind] - brow) * ramp(azimuth, 0.3, 2.7)
     shell = _shell(skull, 0.115, rim, rng.uniform(0.006, 0.014))
     shell[..., 2] += rng.uniform(0, 0.028) * rng.random() * ramp(shell[..., 2], 0.05, 0.12)

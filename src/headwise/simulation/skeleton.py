@@ -67,6 +67,18 @@ class Skeleton:
     def head_centre(self, bones: Floats) -> Floats:
         return bones[Bone.HEAD] @ np.append(self.rest_head_centre, 1)
 
+    def joints(self, bones: Floats) -> Floats:
+        """The hands, elbows, shoulders and knees, 8 × 3."""
+        arms = ((Bone.FOREARM, WRIST - 0.04), (Bone.FOREARM, ELBOW), (Bone.UPPER_ARM, SHOULDER))
+        places = [(*arm, self.shoulder_y) for arm in arms] + [(Bone.SHIN, KNEE, self.hip_y)]
+        return np.array(
+            [
+                bones[bone + i] @ (0, side * y, z * self.height, 1)
+                for bone, z, y in places
+                for i, side in enumerate((1, -1))
+            ]
+        )
+
     def pose(self, posture: Posture) -> Floats:
         """Each bone's 3 × 4 transform from rest to the world, with the lower foot on the floor."""
         bones = np.empty((Bone.SHIN + 2, 3, 4))

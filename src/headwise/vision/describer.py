@@ -1,6 +1,8 @@
 """The head descriptor: what one upright crop says about the head near its middle."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +64,12 @@ class Descriptions:
     def descriptor(self) -> Floats:
         """The last hidden layer, for estimators to learn from."""
         return self.outputs[:, DESCRIPTOR]
+
+
+@cache
+def describer_fingerprint() -> str:
+    """Tells sets of weights apart, as a model learnt on one set's descriptors suits no other."""
+    return hashlib.sha256((WEIGHTS / "describer.onnx").read_bytes()).hexdigest()[:12]
 
 
 class Describer:

@@ -1,0 +1,81 @@
+"""The stage that turns each head's features into its pan and tilt."""
+
+import cmath
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from headwise.errors import InputError
+from headwise.geometry.angles import CLASS_CENTRES, pan_and_tilt, pan_class, wrap
+from headwise.records import NANOSECONDS, Table
+from headwise.room.consensus import consensus
+from headwise.room.pan_model import PanModel
+from headwise.room.settings import PanSettings
+from headwise.room.tables import HEAD_STATE
+
+_SPREADS_IN_INTERVAL = 1.645  # standard deviations in half a 90% interval
+_WIDEST_INTERVAL = 0.9 * math.pi
+_HALF_CLASS = CLASS_CENTRES[1] / 2
+
+
+@dataclass
+class Heading:
+    """A Kalman filter on the circle: `belief` points along pan, and its length is the precision."""
+
+    belief: complex = 0j
+    tilt: float = 0.0
+    interval: float = _WIDEST_INTERVAL
+
+    def drift(self, variance: float) -> None:
+        self.belief /= 1 + abs(self.belief) * variance
+        widened = math.hypot(self.interval, _SPREADS_IN_INTERVAL * math.sqrt(variance))
+        self.interval = min(widened, _WIDEST_INTERVAL)
+
+    def observe(self, pan: float, tilt: float, interval: float) -> None:
+        precision = (_SPREADS_IN_INTERVAL / interval) ** 2
+        gain = precision / (precision + abs(self.belief))
+        self.tilt += gain * (tilt - self.tilt)
+        self.belief += cmath.rect(precision, pan)
+        # One head's errors repeat from frame to frame, so more frames do not narrow the interval.
+        self.interval = min(interval, self.interval + gain * (interval - self.interval))
+
+
+class PanClassifier:
+    """`head_features` in, `head_states` out. A head that no view shows keeps its direction."""
+
+    def __init__(self, model: PanModel, settings: PanSettings | None = None) -> None:
+        self._model = model
+        self._variance_per_s = math.radians((settings or PanSettings()).agility) ** 2
+        self._headings: dict[int, Heading] = {}
+        self._stamp_ns = 0
+
+    def step(self, features: Table) -> Table:
+        rows, names = features.rows, self._model.camera_names
+        if rows["visibility"].shape[1:] != (len(names),):
+            raise InputError(
+                f"the features are not from the model's {len(names)} cameras "
+                f"({', '.join(names)}); give every node the same rig"
+            )
+        dt, self._stamp_ns = (
+            abs(features.stamp_ns - self._stamp_ns) / NANOSECONDS,
+            features.stamp_ns,
+        )
+        agreed = consensus(rows)
+        pans, doubts = self._model.estimate(rows, agreed)
+        tilts, intervals = pan_and_tilt(agreed.facing)[1], self._model.interval(doubts)
+        states = np.zeros(len(rows), HEAD_STATE)
+        for name in ("id", "x", "y", "z"):
+            states[name] = rows[name]
+        states["views"] = np.count_nonzero(rows["visibility"], axis=1)
+        self._headings = {id: self._headings.get(id) or Heading() for id in rows["id"].tolist()}
+        for state, pan, tilt, interval in zip(states, pans, tilts, intervals, strict=True):
+            heading = self._headings[state["id"]]
+            heading.drift(self._variance_per_s * dt)
+            if state["views"]:
+                heading.observe(pan, tilt, interval)
+            state["pan"], state["tilt"] = wrap(cmath.phase(heading.belief)), heading.tilt
+            state["pan_interval"] = heading.interval
+        states["pan_class"] = pan_class(states["pan"])
+        states["confidence"] = 1 - 0.1 ** (_HALF_CLASS / states["pan_interval"])  # Laplace errors
+        return Table(features.stamp_ns, states)

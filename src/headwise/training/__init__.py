@@ -1,0 +1,1 @@
+"""Everything that turns simulation or labelled data into a model."""

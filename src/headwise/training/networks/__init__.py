@@ -1,0 +1,1 @@
+"""Trains the packaged head networks. Only this package needs the `train` extra."""
