@@ -15,16 +15,20 @@ def shared_memory(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("environment", "has_network"),
+    ("rclpy", "environment", "prefix", "has_network"),
     [
-        ({}, True),
-        ({"ROS_LOCALHOST_ONLY": "1"}, False),
-        ({"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}, False),
-        ({"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_DISTRO": "humble"}, True),
+        ("9.1.2", {}, "FASTDDS", True),
+        ("7.1.5", {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}, "FASTRTPS", False),
+        ("3.3.7", {"ROS_LOCALHOST_ONLY": "1"}, "FASTRTPS", False),
+        ("3.3.7", {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}, "FASTRTPS", True),
     ],
 )
-def test_the_profile_respects_confinement_to_the_host(shared_memory, environment, has_network):
-    (profile,) = set(profile_variables(environment).values())
+def test_the_profile_suits_the_distribution_and_its_confinement(
+    shared_memory, monkeypatch, rclpy, environment, prefix, has_network
+):
+    monkeypatch.setattr("importlib.metadata.version", lambda _: rclpy)
+    ((variable, profile),) = profile_variables(environment).items()
+    assert variable == f"{prefix}_DEFAULT_PROFILES_FILE"
     assert ("UDPv4" in Path(profile).read_text()) == has_network
 
 

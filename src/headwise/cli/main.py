@@ -7,7 +7,7 @@ from types import FrameType
 
 import typer
 
-from headwise.cli import room, simulate, train
+from headwise.cli import demo, room, simulate, train, up
 from headwise.cli.console import complain, tidy_warnings
 from headwise.errors import InputError
 
@@ -18,9 +18,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo.demo)
 app.command()(room.room)
 app.add_typer(simulate.app, name="simulate")
 app.add_typer(train.app, name="train")
+app.add_typer(up.app, name="up")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

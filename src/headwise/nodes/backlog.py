@@ -27,13 +27,14 @@ class Backlog(Generic[Item]):
         health.counts["dropped"] = 0
 
     def put(self, item: Item) -> None:
-        if len(self._items) == self._items.maxlen:
+        if not self._items:  # a second trigger would give the next item a turn without its wait
+            self._turn.trigger()
+        elif len(self._items) == self._items.maxlen:
             self._superseded = True
             self._health.trouble(
                 "dropped", "input comes faster than it is handled; skipping to the newest"
             )
         self._items.append(item)
-        self._turn.trigger()
 
     def _take_turn(self) -> None:
         if self._superseded and self._rounds < self._most_rounds:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,10 +32,11 @@ class NodeSettings(Settings):
 class HeadwiseNode(Node):
     """A node whose callbacks share one thread with the rest of its process.
 
-    Completing `outcome` ends the process.
+    Completing `outcome` ends the process. `cleanup` unwinds before the node is destroyed.
     """
 
     def __init__(self, name: str, shared: Shared, **options: Any) -> None:
+        self.cleanup = ExitStack()
         super().__init__(name, **options)
         self.shared = shared
         self.outcome: Future[None] = Future()
@@ -44,6 +46,10 @@ class HeadwiseNode(Node):
         self._wall_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", _LIVE_DEPTH)
         self.every(1.0, self._report)
+
+    def destroy_node(self) -> None:
+        self.cleanup.close()
+        super().destroy_node()
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
         """Call back in real time, even while simulated time stands still."""

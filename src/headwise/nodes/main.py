@@ -90,7 +90,7 @@ def _run(names: Sequence[str], stop: Callable[[], bool]) -> None:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         cause = " ".join(str(error).partition(", at ")[0].split())
-        raise InputError(f"{cause}; check the ROS arguments and parameter files") from error
+        raise InputError(f"ROS refused its arguments ({cause}); correct them") from error
     with ExitStack() as stack:
         stack.callback(rclpy.try_shutdown)
         executor = SingleThreadedExecutor()

@@ -7,12 +7,14 @@ import shutil
 import socket
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from importlib import metadata
 from pathlib import Path
 
 from headwise.errors import InputError
 
+_HUMBLE, _JAZZY = 3, 7  # rclpy's major versions
 _PROFILES = Path(__file__).parent / "profiles"
-_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")  # 2.x, 3.x
+_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 _TRANSPORT_VARIABLES = (*_PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS")
 _PROFILES_IN_WORKING_FOLDER = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
 _PEER_VARIABLES = (
@@ -46,10 +48,19 @@ def profile_variables(environment: Mapping[str, str]) -> dict[str, str]:
         return {}
     is_local = environment.get("ROS_LOCALHOST_ONLY") == "1" or (
         environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
-        and environment.get("ROS_DISTRO") != "humble"
+        and _rclpy_version() > _HUMBLE
     )
     profile = _PROFILES / ("fastdds_localhost.xml" if is_local else "fastdds.xml")
-    return dict.fromkeys(_PROFILE_VARIABLES, str(profile))
+    old_variable, new_variable = _PROFILE_VARIABLES
+    return {old_variable if _rclpy_version() <= _JAZZY else new_variable: str(profile)}
+
+
+def _rclpy_version() -> int:
+    """It tells the distribution even where `ROS_DISTRO` is not set. If unknown, the oldest."""
+    try:
+        return int(metadata.version("rclpy").partition(".")[0])
+    except metadata.PackageNotFoundError:
+        return _HUMBLE
 
 
 @contextmanager
@@ -62,7 +73,7 @@ def private_domain() -> Iterator[None]:
                 os.environ.pop(name, None)
             os.environ["ROS_DOMAIN_ID"] = str(_claim_domain(claim))
             os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-            if os.environ.get("ROS_DISTRO") == "humble":  # later ones warn of this variable
+            if _rclpy_version() <= _HUMBLE:  # later ones warn of this variable
                 os.environ["ROS_LOCALHOST_ONLY"] = "1"
             os.environ.update(profile_variables(os.environ))
             yield

@@ -86,15 +86,15 @@ class PlayerNode(HeadwiseNode):
         self._awaits_results = self.lossless or bool(settings.readers)
         if self._awaits_results:
             self._results = table_input(self, settings.result_topic, None, self._on_result)
-        self._thread = threading.Thread(target=self._run, name="player")
-        self._thread.start()
+        thread = threading.Thread(target=self._run, name="player")
+        thread.start()
+        self.cleanup.callback(thread.join)
+        self.cleanup.callback(self._stop)
 
-    def destroy_node(self) -> None:
+    def _stop(self) -> None:
         with self._news:
             self._stopping = True
             self._news.notify()
-        self._thread.join()
-        super().destroy_node()
 
     def _image_publisher(self, topic: str) -> Publisher:
         if self._settings.compressed:
