@@ -148,7 +148,7 @@ def test_silence_is_explained(bench, listener):
     causes = {
         "a": "/a/image_raw or /a/image_raw/compressed: 0 publishers",
         "b": "/b/image_raw: it carries std_msgs/msg/String",
-        "c": "/c/image_raw: its 1 publisher(s) send nothing",
+        "c": "/c/image_raw: nothing arrives from its 1 publisher(s)",
     }
     for name, cause in causes.items():
         bench.spin_until(says(listener, f"node: {name}/image_raw", cause))

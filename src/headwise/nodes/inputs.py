@@ -130,9 +130,10 @@ class Input:
         resolve = self._node.resolve_topic_name
         if choice := self._choose():
             route = choice[0]
+            senders = [publisher.node_name for publisher in self._publishers(route)]
             return (
-                f"waiting for {resolve(route.topic)}: its {len(self._publishers(route))} "
-                "publisher(s) send nothing that arrives; check them, and the network"
+                f"waiting for {resolve(route.topic)}: nothing arrives from its {len(senders)} "
+                f"publisher(s); check {', '.join(senders)}, then the network"
             )
         remedy = f"remap with -r {self._name}:=TOPIC"
         for route in self._routes:
