@@ -8,6 +8,7 @@ import typer
 
 from headwise.cli import options
 from headwise.cli.console import progress_bars
+from headwise.cli.face import Lenses
 from headwise.errors import InputError
 
 app = typer.Typer(help="Train a model.", no_args_is_help=True)
@@ -17,6 +18,11 @@ class Features(str, Enum):
     hog = "hog"
     colour = "colour"
     descriptor = "descriptor"
+
+
+class FaceFeatures(str, Enum):
+    descriptor = "descriptor"
+    haar = "haar"
 
 
 @app.command()
@@ -57,5 +63,53 @@ def room(
                 model = train_from_recording(rig, frame_sets, truth, features.value, report)
         else:
             model = train_from_simulation(read_rig(calibration), features.value, seed, report)
+        model.save(drafts / out.name)
+    print("Wrote", out)
+
+
+@app.command()
+def face(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The model file to write.")],
+    footage: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="INPUT", help="Footage to adapt the packaged model to. Otherwise, simulation."
+        ),
+    ] = None,
+    labels: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="INPUT's truth, with the columns of faces.csv."),
+    ] = None,
+    calibration: Lenses = None,
+    features: Annotated[
+        FaceFeatures, typer.Option(help="What scores each face.")
+    ] = FaceFeatures.descriptor,
+    pointing04: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Real faces for Haar scores, beside the simulated ones."),
+    ] = None,
+    seed: options.Seed = 0,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Train a face model, from simulation or from labelled footage."""
+    from headwise.formats.face_footage import FaceFootage
+    from headwise.formats.results import result_folder
+    from headwise.training.face import train_from_simulation
+    from headwise.training.face_footage import train_from_footage
+
+    if (footage is None) != (labels is None):
+        raise InputError("INPUT and --labels go together; give both, or neither to use simulation")
+    if calibration and not footage:
+        raise InputError(
+            "--calibration describes INPUT; leave it out, as one model suits any camera"
+        )
+    if pointing04 and (footage or features != FaceFeatures.haar):
+        raise InputError("--pointing04 needs --features haar and no INPUT; otherwise leave it out")
+    with result_folder(out.parent, [out.name], overwrite) as drafts, progress_bars() as report:
+        if footage and labels:
+            frames = FaceFootage(footage, calibration)
+            model = train_from_footage(frames, labels, features.value, seed, report)
+        else:
+            model = train_from_simulation(features.value, seed, pointing04, report)
         model.save(drafts / out.name)
     print("Wrote", out)

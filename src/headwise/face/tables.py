@@ -13,6 +13,9 @@ from headwise.geometry.angles import direction, pan_and_tilt, wrap
 from headwise.records import positions
 from headwise.vision.describer import DESCRIPTOR_SIZE
 
+DEVIATIONS_90 = 1.645
+"""Half the width of a 90% interval, in standard deviations."""
+
 _TRACK = [
     ("id", "<u4"),
     ("u", "<f4"),  # the centre of the face's box, in pixels, inside the image
@@ -47,7 +50,7 @@ FACE_STATE = np.dtype(
         ("yaw", "<f4"),  # positive when the nose turns to the upright picture's right
         ("tilt", "<f4"),  # positive when it turns up
         ("distance", "<f4"),  # from the camera to the centre of the head
-        ("yaw_spread", "<f4"),  # standard deviations; ±1.645 of them is a 90% interval
+        ("yaw_spread", "<f4"),  # standard deviations
         ("tilt_spread", "<f4"),
         ("distance_spread", "<f4"),
         ("confidence", "<f4"),  # the chance that this is a face, with yaw within 15° of the truth

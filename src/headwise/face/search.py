@@ -1,0 +1,85 @@
+"""Looking for the faces that no track explains, a part of the image at each frame."""
+
+import math
+
+import numpy as np
+
+from headwise.arrays import Floats
+from headwise.face.cascades import HaarDetector
+from headwise.face.descriptor_reader import shows_face
+from headwise.face.readings import covers
+from headwise.face.settings import FaceTrackerSettings
+from headwise.face.tables import upright_axes
+from headwise.geometry.camera import Camera
+from headwise.vision.describer import Describer
+from headwise.vision.detector import Detector
+from headwise.vision.network import HEAD_WIDTH_M
+from headwise.vision.search import Sweep, search_tiles
+from headwise.vision.sightings import View, guess_heads, look
+
+_MIN_DETECTION = 0.15
+_MIN_PRESENCE_BY_LOOK = (0.15, 0.6)  # the first look is off centre, and so less sure
+_HAAR_SLOWNESS = 5
+_CLOSE_UP_SHARES = np.array([0.5, 0.75, 1.1])  # head widths, of the image's shorter side
+_MUCH_NEARER = 0.6
+
+
+class FaceSearch:
+    """Proposes heads. It searches everything at the first call, and after `reset`."""
+
+    def __init__(self, camera: Camera, settings: FaceTrackerSettings) -> None:
+        roll = math.radians(settings.camera_roll)
+        is_haar = settings.search == "haar"
+        self._detector = HaarDetector() if is_haar else Detector()
+        self._describer = None if is_haar else Describer()
+        self._period_s = settings.search_period * (_HAAR_SLOWNESS if is_haar else 1)
+        self._up, self._most_proposals = upright_axes(roll)[2], 2 * settings.max_faces
+
+        side = min(camera.width, camera.height)
+        smallest = max(settings.smallest_face, camera.focal_px * HEAD_WIDTH_M / settings.max_range)
+        widths = np.array([smallest, side]) / (HaarDetector.ENLARGEMENT if is_haar else 1)
+        self._tiles = search_tiles(camera.width, camera.height, widths[0], widths[1], roll)
+        middles = np.tile([camera.width / 2, camera.height / 2], (len(_CLOSE_UP_SHARES), 1))
+        self._close_ups = guess_heads(camera, middles, side * _CLOSE_UP_SHARES)
+        self.reset()
+
+    def reset(self) -> None:
+        self._sweep = Sweep([tile.pixels for tile in self._tiles], self._period_s)
+        self._time = self._hurried_at = -math.inf
+
+    def propose(self, view: View, time: float, known: Floats, is_urgent: bool) -> Floats:
+        """Likely heads (N × 3) other than the `known` ones.
+
+        An urgent search covers the whole image, unless it did so lately or the cascades do it.
+        """
+        elapsed, self._time = time - self._time, time
+        if is_urgent and self._describer and time - self._hurried_at >= self._period_s:
+            elapsed, self._hurried_at = math.inf, time
+        heads = np.empty((0, 3))
+        if due := self._sweep.due(elapsed):
+            tiles = [self._tiles[index] for index in due]
+            found = np.vstack([t.search(self._detector, view.image, _MIN_DETECTION) for t in tiles])
+            found = found[np.argsort(-found[:, 3], kind="stable")]
+            heads = self._vetted(view, guess_heads(view.camera, found[:, :2], found[:, 2]), known)
+        if elapsed >= self._period_s:  # detectors need context, which a close-up has cut away
+            heads = np.vstack(
+                [heads, self._vetted(view, self._close_ups, np.vstack([known, heads]))]
+            )
+        return heads
+
+    def _vetted(self, view: View, heads: Floats, known: Floats) -> Floats:
+        """Those that are new, centred by the descriptor if it too sees a face there."""
+        heads = _unexplained(heads, known)[: self._most_proposals]
+        for least in _MIN_PRESENCE_BY_LOOK:
+            if self._describer and len(heads):
+                seen = look(self._describer, {0: view}, np.zeros(len(heads), int), heads, self._up)
+                kept = (seen.found.presence > least) & shows_face(seen.found)
+                heads = _unexplained(seen.heads[kept], known)
+        return heads
+
+
+def _unexplained(heads: Floats, known: Floats) -> Floats:
+    """A known head explains what it covers, but not a much larger head around it."""
+    ranges, known_ranges = np.linalg.norm(heads, axis=1), np.linalg.norm(known, axis=1)
+    is_explained = covers(known, heads) & (ranges > _MUCH_NEARER * known_ranges[:, None])
+    return heads[~is_explained.any(axis=0)]

@@ -1,0 +1,115 @@
+"""The stage that finds, follows and scores the faces in one camera's images."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from headwise.errors import InputError
+from headwise.face.descriptor_reader import DescriptorReader
+from headwise.face.haar_reader import HaarReader
+from headwise.face.readings import Reader, Reading, face_boxes, heads_of, score_rows
+from headwise.face.regions import distinct, settled_readings
+from headwise.face.search import FaceSearch
+from headwise.face.settings import FaceTrackerSettings
+from headwise.face.tables import upright_axes
+from headwise.face.tracks import Track, associate
+from headwise.geometry.camera import Camera
+from headwise.records import NANOSECONDS, Frame, Table, positions
+from headwise.vision.sightings import View
+
+
+def face_reader(features: str, camera_roll: float = 0.0) -> Reader:
+    return HaarReader(camera_roll) if features == "haar" else DescriptorReader(camera_roll)
+
+
+class FaceTracker:
+    """Frames in, `face_scores` out: a row for each face that this very frame shows.
+
+    Only the camera's lens counts, not its pose. It starts afresh when time runs backwards.
+    """
+
+    def __init__(self, camera: Camera, settings: FaceTrackerSettings | None = None) -> None:
+        self._settings = settings or FaceTrackerSettings()
+        self._roll = math.radians(self._settings.camera_roll)
+        self._calibrated = self._camera = replace(
+            camera, rotation=np.eye(3), translation=np.zeros(3)
+        )
+        self._reader = face_reader(self._settings.features, self._roll)
+        self._search = FaceSearch(self._camera, self._settings)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget all faces, so that the next frame is searched in full."""
+        self._tracks: list[Track] = []
+        self._start_ns: int | None = None
+        self._time, self._next_id = 0.0, 1
+        self._search.reset()
+
+    def step(self, frame: Frame) -> Table:
+        view, settings = self._view(frame), self._settings
+        followed = sum(track.seen_at == self._time for track in self._tracks)
+        self._advance(frame.stamp_ns)
+
+        expected = np.reshape([track.head for track in self._tracks], (-1, 3))
+        readings = settled_readings(self._reader, view, expected[view.camera.sees(expected)])
+        is_urgent = len(readings) < followed
+        proposals = self._search.propose(view, self._time, heads_of(readings), is_urgent)
+        found = settled_readings(self._reader, view, proposals)
+        readings = distinct(readings + list(filter(self._is_sure, found)), settings.min_presence)
+
+        pairs, is_jolted = associate(self._tracks, readings)
+        for track, reading in pairs.items():
+            track.update(reading, is_jolted)
+            track.seen_at = self._time
+            if reading.presence >= settings.min_presence:
+                track.sure_at = self._time
+        for reading in filter(self._is_sure, readings):
+            if reading not in pairs.values() and len(self._tracks) < settings.max_faces:
+                self._tracks.append(Track(self._next_id, reading, self._time, self._roll))
+                pairs[self._tracks[-1]] = reading
+                self._next_id += 1
+        return Table(frame.stamp_ns, self._report(pairs))
+
+    def _view(self, frame: Frame) -> View:
+        image = frame.image
+        if image.dtype != np.uint8 or image.shape[2:] != (3,) or min(image.shape[:2]) < 2:
+            raise InputError(
+                f"an image of {frame.camera} is {image.dtype} of shape {image.shape}; give 8-bit "
+                "blue, green and red, at least 2 × 2 px"
+            )
+        if image.shape[:2] != (self._camera.height, self._camera.width):
+            self._camera = self._calibrated.for_stream(image.shape[1], image.shape[0])
+            self._search = FaceSearch(self._camera, self._settings)
+        return View(self._camera, image)
+
+    def _advance(self, stamp_ns: int) -> None:
+        """Drop the tracks that have expired by now, and predict the others."""
+        if self._start_ns is None or (stamp_ns - self._start_ns) / NANOSECONDS < self._time:
+            self.reset()
+            self._start_ns = stamp_ns
+        time = (stamp_ns - self._start_ns) / NANOSECONDS
+        oldest = min(time - self._settings.memory_time, self._time)
+        self._tracks = [track for track in self._tracks if track.sure_at >= oldest]
+        for track in self._tracks:
+            track.predict(time - self._time)
+        self._time = time
+
+    def _is_sure(self, reading: Reading) -> bool:
+        return reading.shows_face and reading.presence >= self._settings.min_presence
+
+    def _report(self, pairs: dict[Track, Reading]) -> np.ndarray:
+        shown = {track: reading for track, reading in pairs.items() if reading.shows_face}
+        rows = score_rows(list(shown.values()))
+        if not shown:
+            return rows
+        rows["id"] = [track.id for track in shown]
+        rows["age"] = [self._time - track.born_at for track in shown]
+        rows["camera_roll"] = self._roll
+        camera, heads = self._camera, positions(rows)
+        facing = np.array([reading.facing for reading in shown.values()])
+        boxes = face_boxes(camera, heads, facing, upright_axes(self._roll)[2])
+        rows["u"], rows["v"] = np.clip(boxes[:, :2], 0, (camera.width - 1, camera.height - 1)).T
+        rows["width"] = boxes[:, 2]
+        rows = rows[np.isfinite(boxes).all(axis=1)]
+        return rows[np.argsort(rows["id"])]

@@ -1,0 +1,83 @@
+"""What faces are looked for in: a bag, videos or stills, with or without a calibration."""
+
+import logging
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from pathlib import Path
+
+from headwise.errors import InputError
+from headwise.formats.bag_lenses import read_bag_lenses
+from headwise.formats.bag_source import is_bag
+from headwise.formats.calibration import read_cameras
+from headwise.formats.camera_names import find_camera
+from headwise.formats.camera_rolls import read_camera_rolls
+from headwise.formats.recording import Recording, open_source
+from headwise.formats.stills import list_stills, read_still
+from headwise.geometry.camera import Camera, pinhole
+from headwise.records import Frame
+
+ASSUMED_VIEW_DEG = 60
+_STILLS_PER_SECOND = 2.0
+
+_log = logging.getLogger(__name__)
+
+
+class FaceFootage:
+    """Frames, each with its camera. A frame's `camera` is its source: for a still, its file name.
+
+    `cameras` is empty for stills. `rolls` has the cameras that are on their sides, in degrees.
+    """
+
+    def __init__(self, path: Path, calibration: Path | None = None) -> None:
+        self._lenses = read_cameras(calibration) if calibration else ()
+        self.rolls = read_camera_rolls(calibration, self._lenses) if calibration else {}
+        self.stills = list_stills(path)
+        self.cameras: tuple[Camera, ...] = ()
+        if self.stills:
+            self.length, self.frame_rate = len(self.stills), _STILLS_PER_SECOND
+            if not self._lenses:
+                _warn_uncalibrated(["the pictures"])
+            return
+        source = open_source(path, self._lenses)
+        if not self._lenses:
+            known = read_bag_lenses(path, source.streams) if is_bag(path) else {}
+            _warn_uncalibrated(name for name in source.streams if name not in known)
+            self._lenses = tuple(
+                known.get(name) or pinhole(name, stream.width, stream.height, ASSUMED_VIEW_DEG)
+                for name, stream in source.streams.items()
+            )
+        self._recording = Recording(source, self._lenses)
+        self.cameras, self.frame_rate = self._recording.cameras, self._recording.frame_rate
+        self.length = sum(stream.frame_count for stream in source.streams.values())
+
+    def __iter__(self) -> Generator[tuple[Camera, Frame], None, None]:
+        for path in self.stills:
+            image = read_still(path)
+            yield self._camera_of(path, image.shape[1], image.shape[0]), Frame(path.name, 0, image)
+        if self.cameras:
+            by_name = {camera.name: camera for camera in self.cameras}
+            with closing(self._recording.frames()) as frames:
+                yield from ((by_name[frame.camera], frame) for frame in frames)
+
+    def _camera_of(self, still: Path, width: int, height: int) -> Camera:
+        if not self._lenses:
+            return pinhole("still", width, height, ASSUMED_VIEW_DEG)
+        lens = self._lenses[0] if len(self._lenses) == 1 else find_camera(still.stem, self._lenses)
+        if lens is None:
+            raise InputError(
+                f"the calibration has {len(self._lenses)} cameras, and {still.name} is named after "
+                "none; give one with only the camera that took the pictures"
+            )
+        try:
+            return lens.for_stream(width, height)
+        except InputError as error:
+            raise InputError(f"{still}: {error}") from error
+
+
+def _warn_uncalibrated(sources: Iterable[str]) -> None:
+    if names := ", ".join(sources):
+        _log.warning(
+            "assuming a %d° view for %s, so distances are rough; give --calibration for true ones",
+            ASSUMED_VIEW_DEG,
+            names,
+        )
