@@ -79,7 +79,7 @@ class Camera:
     def packed(self) -> Floats:
         """This camera as the flat array that compiled code takes."""
         pinhole = self.matrix[[0, 1, 0, 1], [0, 1, 2, 2]]
-        rest = [self.fisheye, np.inf, self.width, self.height]
+        rest = [self.fisheye, np.inf]
         packed = np.concatenate(
             [self.rotation.ravel(), self.translation, pinhole, self._coefficients, rest]
         )

@@ -11,7 +11,7 @@ import numpy as np
 from headwise.arrays import Floats
 from headwise.compiled import compiled
 
-FOCAL, FISHEYE, MAX_RADIUS_SQUARED, WIDTH, HEIGHT = 12, 24, 25, 26, 27
+FOCAL, FISHEYE, MAX_RADIUS_SQUARED = 12, 24, 25
 NEAREST_DEPTH_M = 0.02
 
 
@@ -37,12 +37,6 @@ def project_point(camera: Floats, x: float, y: float, z: float) -> tuple[float, 
         bent_a = a * radial + 2 * camera[18] * a * b + camera[19] * (r2 + 2 * a * a)
         bent_b = b * radial + camera[18] * (r2 + 2 * b * b) + 2 * camera[19] * a * b
     return camera[12] * bent_a + camera[14], camera[13] * bent_b + camera[15], depth
-
-
-@compiled
-def in_image(camera: Floats, column: float, row: float) -> bool:
-    """Whether the nearest pixel exists; false for NaN."""
-    return -0.5 < column < camera[WIDTH] - 0.5 and -0.5 < row < camera[HEIGHT] - 0.5
 
 
 @compiled

@@ -6,19 +6,25 @@ import numpy as np
 
 from headwise.arrays import Floats, Ints
 from headwise.geometry.triangulation import distance_to_rays, ray_information
+from headwise.vision.describer import PRESENCE
 from headwise.vision.sightings import Sightings
 
 _RANGE_ERROR = 0.12  # relative, of a distance judged by apparent size
+_VIEW_CAP = 6.0
 _SIZE_LIMIT = 0.33  # in log: a head so much too large or small is somebody else's
 
 
 @dataclass(frozen=True, eq=False)
 class Fix:
-    """A position, its inverse covariance, and the rows of the sightings that gave it."""
+    """A position, its inverse covariance, and the rows of the sightings that gave it.
+
+    `score` sums their log odds of showing a head, each capped so that no one view decides.
+    """
 
     position: Floats
     information: Floats
     rows: Ints
+    score: float
 
 
 class Evidence:
@@ -30,7 +36,10 @@ class Evidence:
         heads = sightings.heads + shifts
         ranges = np.linalg.norm(heads - self._origins, axis=1)
         presence = sightings.found.presence
-        self.is_plausible = np.abs(np.log(sightings.found.size)) < _SIZE_LIMIT
+        log_sizes = np.log(sightings.found.size)
+        self.is_plausible = np.abs(log_sizes) < _SIZE_LIMIT
+        odds = np.minimum(sightings.found.outputs[:, PRESENCE], _VIEW_CAP)
+        self._scores = odds - np.square(log_sizes / _RANGE_ERROR) / 2
         spreads = (0.008 + 0.001 * ranges) / np.maximum(presence, 0.1) ** 2
         along = (
             self._rays[:, :, None]
@@ -48,7 +57,7 @@ class Evidence:
             position = np.linalg.solve(information, self._weighted[rows].sum(axis=0))
             misses = distance_to_rays(position, self._origins[rows], self._rays[rows])
             if (misses < self._tolerance[rows]).all():
-                return Fix(position, information, rows)
+                return Fix(position, information, rows, float(self._scores[rows].sum()))
             if len(rows) == 2:
                 misses = distance_to_rays(expected, self._origins[rows], self._rays[rows])
             rows = np.delete(rows, np.argmax(misses))

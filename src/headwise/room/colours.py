@@ -1,10 +1,12 @@
 """A person's colours, per view and body part, and how well particles match them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from headwise.arrays import Bools, Floats, Image
 from headwise.compiled import compiled
-from headwise.geometry.projection import in_image, project_point
+from headwise.geometry.projection import project_point
 from headwise.room.occlusion import hidden
 from headwise.room.views import Views
 from headwise.vision.crops import as_pixels
@@ -38,7 +40,10 @@ _WEIGHTS = (_PART_WEIGHTS / np.bincount(_PARTS))[_PARTS]
 class BodyViews:
     """Where each person's body shape falls in each view, and which of it others hide."""
 
-    def __init__(self, views: Views, heads: Floats) -> None:
+    def __init__(self, views: Views, heads: Floats, is_solid: Bools) -> None:
+        self.solid = np.where(
+            is_solid[:, None], heads, np.nan
+        )  # the heads of those who hide others
         self.views = {i: (view.camera.packed, as_pixels(view.image)) for i, view in views.items()}
         self.offsets: dict[int, Floats] = {}
         self.clear: dict[int, Bools] = {}
@@ -50,7 +55,7 @@ class BodyViews:
             offsets[..., 2] = _SHAPE[:, 1]
             points = (heads[:, None] + offsets).reshape(-1, 3)
             self.offsets[index] = offsets
-            blocked = hidden(view.camera.position, points, owners, heads)
+            blocked = hidden(view.camera.position, points, owners, self.solid)
             self.clear[index] = ~blocked.reshape(offsets.shape[:2])
 
     def head_share(self, view: int) -> Floats:
@@ -73,12 +78,15 @@ class ColourModel:
             _score(bins, self._histograms[index], scores)
         return scores
 
-    def learn(self, bodies: BodyViews, person: int, states: Floats, view: int, dt: float) -> None:
-        """Blend in what one view shows now."""
-        camera, image = bodies.views[view]
-        offsets, clear = bodies.offsets[view][person], bodies.clear[view][person]
-        bins = _colour_bins(image, camera, states[:_LEARNING_PARTICLES], offsets, clear)
-        _blend(bins, self._histograms[view], min(dt / _ADAPTATION_S, 0.5))
+    def learn(
+        self, bodies: BodyViews, person: int, states: Floats, views: Iterable[int], dt: float
+    ) -> None:
+        """Blend in what these views show now."""
+        for view in views:
+            camera, image = bodies.views[view]
+            offsets, clear = bodies.offsets[view][person], bodies.clear[view][person]
+            bins = _colour_bins(image, camera, states[:_LEARNING_PARTICLES], offsets, clear)
+            _blend(bins, self._histograms[view], min(dt / _ADAPTATION_S, 0.5))
 
     def likeness(self, other: "ColourModel") -> float:
         """The Bhattacharyya coefficient of the two bodies' colours over all views, 0 to 1."""
@@ -93,52 +101,58 @@ class ColourModel:
 def _colour_bins(
     image: Image, camera: Floats, states: Floats, offsets: Floats, wanted: Bools
 ) -> np.ndarray:
-    """Particles × shape points; −1 where a point is not wanted or not in the image.
+    """Shape points × particles; −1 where a point is not wanted or not in the image.
 
     Particles lie close together, so the shape is projected once and then shifted with each head.
     """
-    bins = np.full((len(states), len(offsets)), -1, np.int32)
-    x, y, z = states[0, 0], states[0, 1], states[0, 2]
-    column, row, _ = project_point(camera, x, y, z)
-    shape = np.full((len(offsets), 2), np.nan)
-    for k in np.flatnonzero(wanted):
-        u, v, _ = project_point(camera, x + offsets[k, 0], y + offsets[k, 1], z + offsets[k, 2])
-        shape[k, 0], shape[k, 1] = u - column, v - row
+    bins = np.full((len(offsets), len(states)), -1, np.int16)
+    heads = np.empty((len(states), 2))
     for n in range(len(states)):
-        column, row, _ = project_point(camera, states[n, 0], states[n, 1], states[n, 2])
-        for k in range(len(offsets)):
-            u, v = column + shape[k, 0], row + shape[k, 1]
-            if in_image(camera, u, v):
-                colour = 0
-                for c in range(3):
-                    level = image[int(v + 0.5), int(u + 0.5), c] >> (8 - _LEVEL_BITS)
-                    colour = colour << _LEVEL_BITS | level
-                bins[n, k] = colour
+        heads[n, 0], heads[n, 1], _ = project_point(
+            camera, states[n, 0], states[n, 1], states[n, 2]
+        )
+    x, y, z = states[0, 0], states[0, 1], states[0, 2]
+    pixels, width, drop = image.reshape(-1), image.shape[1], 8 - _LEVEL_BITS
+    for k in range(len(offsets)):
+        column, row, _ = project_point(
+            camera, x + offsets[k, 0], y + offsets[k, 1], z + offsets[k, 2]
+        )
+        right, down = column - heads[0, 0], row - heads[0, 1]
+        for n in range(len(states) if wanted[k] else 0):
+            u, v = heads[n, 0] + right, heads[n, 1] + down
+            if -0.5 < u < width - 0.5 and -0.5 < v < len(image) - 0.5:
+                at = 3 * (int(v + 0.5) * width + int(u + 0.5))
+                blue, green, red = (
+                    pixels[at] >> drop,
+                    pixels[at + 1] >> drop,
+                    pixels[at + 2] >> drop,
+                )
+                bins[k, n] = (blue << _LEVEL_BITS | green) << _LEVEL_BITS | red
     return bins
 
 
 @compiled
 def _score(bins: np.ndarray, histograms: Floats, scores: Floats) -> None:
-    for n in range(bins.shape[0]):
-        for k in range(bins.shape[1]):
-            if bins[n, k] >= 0:
-                own, other = histograms[_PARTS[k], bins[n, k]], histograms[_SURROUND, bins[n, k]]
+    for k in range(bins.shape[0]):
+        for n in range(bins.shape[1]):
+            if bins[k, n] >= 0:
+                own, other = histograms[_PARTS[k], bins[k, n]], histograms[_SURROUND, bins[k, n]]
                 scores[n] += _WEIGHTS[k] * own / (own + other + 0.01)
 
 
 @compiled
 def _blend(bins: np.ndarray, histograms: Floats, rate: float) -> None:
     counts = np.zeros(len(histograms))
-    for n in range(bins.shape[0]):
-        for k in range(bins.shape[1]):
-            counts[_PARTS[k]] += bins[n, k] >= 0
+    for k in range(bins.shape[0]):
+        for n in range(bins.shape[1]):
+            counts[_PARTS[k]] += bins[k, n] >= 0
     rates = np.zeros(len(histograms))
     for part in np.flatnonzero(counts):
         rates[part] = rate if histograms[part].sum() > 0.5 else 1.0
         for colour in range(_BINS):
             # The floor keeps long-unseen colours from decaying into slow subnormal numbers.
             histograms[part, colour] = max(histograms[part, colour] * (1 - rates[part]), 1e-12)
-    for n in range(bins.shape[0]):
-        for k in range(bins.shape[1]):
-            if bins[n, k] >= 0:
-                histograms[_PARTS[k], bins[n, k]] += rates[_PARTS[k]] / counts[_PARTS[k]]
+    for k in range(bins.shape[0]):
+        for n in range(bins.shape[1]):
+            if bins[k, n] >= 0:
+                histograms[_PARTS[k], bins[k, n]] += rates[_PARTS[k]] / counts[_PARTS[k]]

@@ -28,14 +28,12 @@ _PROPOSALS_PER_TILE, _PURSUITS_PER_TILE = 6, 2
 _RANGE_DOUBT, _RANGE_STEP_M, _MAX_RANGE_STEPS = 0.16, 0.2, 11
 _HYPOTHESES = 3
 _SAME_HEAD_M = 0.11
-# Scores are sums of the views' log odds, each capped so that no one view can start a track.
-_VIEW_CAP, _BLIND_VIEW_COST, _MIN_SCORE = 5.0, 1.0, 6.5
+_MIN_SCORE, _BLIND_VIEW_COST = 5.0, 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Discovery:
     fix: Fix
-    score: float
     cameras: Ints
     origins: Floats
 
@@ -133,12 +131,9 @@ class HeadFinder:
                 return None
             spot = fix.position
         assert fix is not None
-        odds = np.minimum(seen.found.outputs[fix.rows, PRESENCE], _VIEW_CAP)
-        misfit = np.square(np.log(seen.found.size[fix.rows]) / 0.15)
-        score = float(np.sum(odds - misfit / 2) - _BLIND_VIEW_COST * (len(is_new) - len(fix.rows)))
-        if score < _MIN_SCORE:
+        if fix.score - _BLIND_VIEW_COST * (len(is_new) - len(fix.rows)) < _MIN_SCORE:
             return None
-        return Discovery(fix, score, which[fix.rows], seen.origins[fix.rows])
+        return Discovery(fix, which[fix.rows], seen.origins[fix.rows])
 
     def _look_everywhere(
         self, views: Views, points: Floats, known: Floats
@@ -171,7 +166,7 @@ def _explained(origins: Floats, heads: Floats, known: Floats) -> Bools:
 def _without_rivals(discoveries: list[Discovery]) -> list[Discovery]:
     """Best first, dropping those that rest on the same sightings: rays to two people can cross."""
     kept: list[Discovery] = []
-    for found in sorted(discoveries, key=lambda d: -d.score):
+    for found in sorted(discoveries, key=lambda d: -d.fix.score):
         taken = np.reshape([other.fix.position for other in kept], (-1, 3))
         spots = np.tile(found.fix.position, (len(found.origins), 1))
         if np.sum(~_explained(found.origins, spots, taken)) >= MIN_CAMERAS:

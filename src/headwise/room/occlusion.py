@@ -33,3 +33,10 @@ def hidden(origin: Floats, points: Floats, owners: np.ndarray, heads: Floats) ->
             if 0 < t < last and miss < _TRUNK_RADIUS_M**2 and _FEET_M < t * z - c < _SHOULDERS_M:
                 result[n] = True
     return result
+
+
+def inside_body(point: Floats, heads: Floats) -> bool:
+    """Whether a head at `point` would overlap the trunk below any of `heads`."""
+    x, y, z = (point - heads).T
+    is_near = np.hypot(x, y) < _TRUNK_RADIUS_M + _HEAD_RADIUS_M
+    return bool(np.any(is_near & (z > _FEET_M) & (z < _SHOULDERS_M)))

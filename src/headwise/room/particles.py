@@ -13,16 +13,12 @@ _FIRST_SPEED = np.array([0.6, 0.6, 0.2])
 
 
 class Particles:
-    """Equally weighted rows of x, y, z and their velocities."""
+    """`states` are equally weighted rows of x, y, z and their velocities."""
 
     def __init__(self, rng: Generator, count: int, position: Floats, covariance: Floats) -> None:
         self._rng = rng
         spots = position + self._noise(count) @ np.linalg.cholesky(covariance).T
-        self.states = np.hstack([spots, _FIRST_SPEED * self._noise(count)])
-
-    @property
-    def mean(self) -> Floats:
-        return self.states.mean(axis=0)
+        self._settle(np.hstack([spots, _FIRST_SPEED * self._noise(count)]))
 
     @property
     def covariance(self) -> Floats:
@@ -35,16 +31,14 @@ class Particles:
         jolt = _VELOCITY_NOISE * np.sqrt(_SPEED_MEMORY_S * (1 - kept**2) / 2)
         before = self.states[:, 3:]
         after = kept * before + jolt * self._noise(count)
-        self.states[:, :3] += dt * (before + after) / 2
-        self.states[:, :3] += _POSITION_NOISE * np.sqrt(dt) * self._noise(count)
-        self.states[:, 3:] = after
+        moves = dt / 2 * (before + after) + _POSITION_NOISE * dt**0.5 * self._noise(count)
+        self._settle(np.concatenate([self.states[:, :3] + moves, after], axis=1))
 
     def weigh(self, log_likelihoods: Floats) -> None:
         """Resample systematically. filterpy's version draws from the unseeded global generator."""
-        weights = np.exp(log_likelihoods - log_likelihoods.max())
-        bounds = np.cumsum(weights)
-        picks = (np.arange(len(weights)) + self._rng.random()) * (bounds[-1] / len(weights))
-        self.states = self.states[np.searchsorted(bounds, picks)]
+        bounds = np.exp(log_likelihoods - log_likelihoods.max()).cumsum()
+        picks = (np.arange(len(bounds)) + self._rng.random()) * (bounds[-1] / len(bounds))
+        self._settle(self.states[bounds.searchsorted(picks)])
 
     def observe(self, position: Floats, information: Floats) -> None:
         """Take in a Gaussian measurement of position, given its inverse covariance.
@@ -55,7 +49,10 @@ class Particles:
         covariance, noise = self.covariance, np.linalg.inv(information)
         gain = np.linalg.solve(covariance[:3, :3] + noise, covariance[:3])
         measured = position + self._noise(len(self.states)) @ np.linalg.cholesky(noise).T
-        self.states += (measured - self.states[:, :3]) @ gain
+        self._settle(self.states + (measured - self.states[:, :3]) @ gain)
+
+    def _settle(self, states: Floats) -> None:
+        self.states, self.mean = states, states.sum(axis=0) / len(states)
 
     def _noise(self, count: int) -> Floats:
         """Centred, so that sampling does not jitter the mean."""

@@ -9,7 +9,7 @@ from headwise.settings import Settings, parameter
 class TrackerSettings(Settings):
     """How heads are found, followed and given up."""
 
-    particles: int = parameter(96, "Particles in each person's filter", limits=(16, 4096))
+    particles: int = parameter(64, "Particles in each person's filter", limits=(16, 4096))
     head_fit: str = parameter(
         "descriptor",
         "What centres a track on its head: the learned descriptor, or a sphere fitted to contours",

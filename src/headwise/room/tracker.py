@@ -20,7 +20,7 @@ from headwise.vision.describer import Describer
 from headwise.vision.sightings import Sightings, look
 
 _MIN_HEAD_SHARE = 0.5
-_MIN_LONE_PRESENCE = 0.75
+_MIN_LONE_SCORE = 1.0
 _CROP_REACH_M = 0.06  # a cloud wider than this may have its head outside the crop at its mean
 _TAKEN_M = 0.07
 _CONTOUR_INFORMATION = np.eye(3) / 0.03**2
@@ -36,104 +36,94 @@ class HeadTracker:
         self._finder = HeadFinder(self._describer, self._settings)
         self._tracks = Tracks(self._settings)
         self._row_type = head_type(len(rig.cameras))
-        self._restart(None)
+        self._rng = np.random.default_rng(self._settings.seed)
+        self._first_ns: int | None = None
+        self._time = self._previous_time = 0.0  # seconds since the first frame set
 
     def step(self, frame_set: FrameSet) -> Table:
         views = self._match(frame_set)
-        if self._start_ns is None or frame_set.stamp_ns < self._start_ns + round(
-            self._time * NANOSECONDS
-        ):
-            self._restart(frame_set.stamp_ns)
-        time = (frame_set.stamp_ns - (self._start_ns or 0)) / NANOSECONDS
-        dt, self._time = min(time - self._time, _LONGEST_STEP_S), time
-        lags = np.zeros(len(self._rig.cameras))
+        lags = np.zeros(len(self._rig.cameras))  # of each image behind the set's stamp, seconds
         for frame in frame_set.frames:
-            lags[self._rig.names.index(frame.camera)] = (
-                frame.stamp_ns - frame_set.stamp_ns
-            ) / NANOSECONDS
-
-        for track in self._tracks.active:
-            track.particles.predict(dt)
-        rows = self._follow(self._tracks.active, views, lags, dt)
-        if started := self._start(views):
-            rows.update(self._follow(started, views, lags, dt))
-        self._tracks.retire(time)
-        return Table(frame_set.stamp_ns, self._report(rows))
+            lag_ns = frame.stamp_ns - frame_set.stamp_ns
+            lags[self._rig.names.index(frame.camera)] = lag_ns / NANOSECONDS
+        self._advance(frame_set.stamp_ns)
+        rows = self._follow(self._tracks.followed, views, lags)
+        if found := self._search(views):
+            self._tracks.candidates += found
+            rows.update(self._follow(found, views, lags))
+        self._tracks.review(self._time)
+        return Table(frame_set.stamp_ns, self._report(self._tracks.people, rows))
 
     def rehearse(self, frame_set: FrameSet) -> Table:
-        """Follow a made-up head once, to load the compiled code."""
+        """Follow a made-up head once, which loads all the compiled code."""
         views, camera = self._match(frame_set), self._rig.cameras[0]
-        spot = camera.position + 3 * camera.rotation[2]
-        track = Track(
-            0,
-            *self._acquaint(views, spot, np.eye(3), np.array(list(views)), spot[None]),
-            0,
-            0,
-            spot,
-        )
-        rows = self._follow([track], views, np.zeros(len(self._rig.cameras)), 0.0)
-        if self._settings.head_fit == "contour":
-            fit_sphere(list(views.values()), spot)
-        return Table(frame_set.stamp_ns, np.array(list(rows.values())))
+        fix = Fix(camera.position + 3 * camera.rotation[2], np.eye(3), np.array(list(views)), 0.0)
+        track = self._acquaint(views, fix, fix.rows)
+        self._update(track, fix, views)
+        rows = self._follow([track], views, np.zeros(len(self._rig.cameras)))
+        return Table(frame_set.stamp_ns, self._report([track], rows))
 
-    def _restart(self, stamp_ns: int | None) -> None:
-        self._start_ns, self._time = stamp_ns, 0.0
-        self._rng = np.random.default_rng(self._settings.seed)
-        self._tracks.clear()
-        self._finder.reset()
+    @property
+    def _dt(self) -> float:
+        return min(self._time - self._previous_time, _LONGEST_STEP_S)
 
-    def _follow(
-        self, tracks: list[Track], views: Views, lags: Floats, dt: float
-    ) -> dict[Track, np.ndarray]:
+    def _advance(self, stamp_ns: int) -> None:
+        if self._first_ns is None or (stamp_ns - self._first_ns) / NANOSECONDS < self._time:
+            self._first_ns, self._time = stamp_ns, 0.0
+            self._rng = np.random.default_rng(self._settings.seed)
+            self._tracks.clear()
+            self._finder.reset()
+        self._previous_time, self._time = self._time, (stamp_ns - self._first_ns) / NANOSECONDS
+        for track in self._tracks.followed:
+            track.particles.predict(self._dt)
+
+    def _follow(self, tracks: list[Track], views: Views, lags: Floats) -> dict[Track, np.ndarray]:
         """Weigh the particles by colour, then fit each head; return its row of `heads`."""
         rows = np.zeros(len(tracks), self._row_type)
         if tracks and views:
-            everybody = tracks + [track for track in self._tracks.active if track not in tracks]
-            bodies = BodyViews(views, _means(everybody)[:, :3])
+            bodies = self._bodies(tracks, views)
             for person, track in enumerate(tracks):
                 states = track.particles.states
                 track.particles.weigh(track.colours.log_likelihoods(bodies, person, states))
-            means = _means(everybody)
-            people, cameras, seen = self._look(tracks, means, views, bodies, lags)
+            means = _means(tracks)
+            people, cameras, seen = self._look(tracks, views, bodies, lags)
             evidence = Evidence(seen, -means[people, 3:] * lags[cameras, None])
             is_usable = evidence.is_plausible & (seen.found.presence > MIN_PRESENCE)
-            is_usable &= ~_is_anothers(seen, people, means[:, :3])
+            is_usable &= ~_is_anothers(seen, people, means[people, :3], bodies.solid)
             for person, track in enumerate(tracks):
-                fix = evidence.fix(
-                    np.flatnonzero(is_usable & (people == person)), means[person, :3]
-                )
-                if fix and (
-                    len(fix.rows) > 1 or seen.found.presence[fix.rows[0]] > _MIN_LONE_PRESENCE
-                ):
-                    self._update(track, fix, {index: views[index] for index in cameras[fix.rows]})
-                    record_appearance(rows, people, cameras, seen, fix.rows)
-                    for index in cameras[fix.rows].tolist() if len(fix.rows) > 1 else ():
-                        track.colours.learn(bodies, person, track.particles.states, index, dt)
+                fix = evidence.fix(np.flatnonzero(is_usable & (people == person)), track.position)
+                if fix is None or (len(fix.rows) < MIN_CAMERAS and fix.score < _MIN_LONE_SCORE):
+                    continue
+                seeing = {index: views[index] for index in cameras[fix.rows].tolist()}
+                self._update(track, fix, seeing)
+                record_appearance(rows, people, cameras, seen, fix.rows)
+                if len(seeing) >= MIN_CAMERAS:
+                    track.colours.learn(bodies, person, track.particles.states, seeing, self._dt)
         return dict(zip(tracks, rows, strict=True))
 
+    def _bodies(self, tracks: list[Track], views: Views) -> BodyViews:
+        """These tracks' bodies first. Candidates may be nobody, so they hide nobody."""
+        everybody = tracks + [person for person in self._tracks.people if person not in tracks]
+        is_solid = np.array([track.id > 0 for track in everybody])
+        return BodyViews(views, _means(everybody)[:, :3], is_solid)
+
     def _look(
-        self, tracks: list[Track], means: Floats, views: Views, bodies: BodyViews, lags: Floats
+        self, tracks: list[Track], views: Views, bodies: BodyViews, lags: Floats
     ) -> tuple[Ints, Ints, Sightings]:
         """Describe each head in each view that is free to see it."""
-        count = len(tracks)
-        people, cameras, guesses = [], [], []
-        vague = [i for i, track in enumerate(tracks) if track.is_vague]
+        means, people, cameras, guesses = _means(tracks), [], [], []
+        vague = [i for i, track in enumerate(tracks) if track.fixed_at < self._previous_time]
         for index, view in views.items():
-            spots = means[:count, :3] + means[:count, 3:] * lags[index]
-            for person in vague:
-                spots[person] = self._try_elsewhere(
-                    tracks[person], spots[person], view.camera.position
-                )
-            is_free = view.camera.sees(spots) & (bodies.head_share(index)[:count] > _MIN_HEAD_SHARE)
-            people.append(np.flatnonzero(is_free))
-            cameras.append(np.full(is_free.sum(), index))
-            guesses.append(spots[is_free])
+            spots = means[:, :3] + means[:, 3:] * lags[index]
+            for i in vague:
+                spots[i] = self._try_elsewhere(tracks[i], spots[i], view.camera.position)
+            is_clear = bodies.head_share(index)[: len(tracks)] > _MIN_HEAD_SHARE
+            people.append(np.flatnonzero(is_clear & view.camera.sees(spots)))
+            cameras.append(np.full(len(people[-1]), index))
+            guesses.append(spots[people[-1]])
         which = np.concatenate(cameras)
-        return (
-            np.concatenate(people),
-            which,
-            look(self._describer, views, which, np.vstack(guesses), UP),
-        )
+        seen = look(self._describer, views, which, np.concatenate(guesses), UP)
+        return np.concatenate(people), which, seen
 
     def _try_elsewhere(self, track: Track, spot: Floats, origin: Floats) -> Floats:
         """A random particle, if from here the cloud is too wide for one crop; else the spot."""
@@ -145,44 +135,33 @@ class HeadTracker:
 
     def _update(self, track: Track, fix: Fix, views: Views) -> None:
         if self._settings.head_fit == "contour":
-            centre = fit_sphere(list(views.values()), track.particles.mean[:3])
+            centre = fit_sphere(list(views.values()), track.position)
             track.particles.observe(centre, _CONTOUR_INFORMATION)
         else:
             track.particles.observe(fix.position, fix.information)
-        track.seen_at = self._time
-        if len(views) >= MIN_CAMERAS:
-            track.fixed_at, track.fixed_position = self._time, fix.position
+        track.note(fix, self._time)
 
-    def _start(self, views: Views) -> list[Track]:
-        """Search for heads; return the tracks that were started or found again."""
-        known = _means([t for t in self._tracks.active if t.fixed_at == self._time])[:, :3]
-        started = []
-        for found in self._finder.find(views, self._time, known):
-            fix = found.fix
-            models = self._acquaint(views, fix.position, fix.information, found.cameras, known)
-            if track := self._tracks.admit(*models, self._time):
-                started.append(track)
-        return started
+    def _search(self, views: Views) -> list[Track]:
+        """Candidates for the heads that no track is fixed on."""
+        known = _means([track for track in self._tracks.followed if track.fixed_at == self._time])
+        found = self._finder.find(views, self._time, known[:, :3])
+        return [self._acquaint(views, each.fix, each.cameras) for each in found]
 
-    def _acquaint(
-        self, views: Views, position: Floats, information: Floats, cameras: Ints, others: Floats
-    ) -> tuple[Particles, ColourModel]:
-        """A filter for a new head, and its colours from the cameras that saw it."""
-        covariance = np.linalg.inv(information)
-        particles = Particles(self._rng, self._settings.particles, position, covariance)
-        colours = ColourModel(len(self._rig.cameras))
-        bodies = BodyViews(views, np.vstack([position, others]))
-        for index in cameras.tolist():
-            colours.learn(bodies, 0, particles.states, index, 0.0)
-        return particles, colours
+    def _acquaint(self, views: Views, fix: Fix, cameras: Ints) -> Track:
+        """A track for a new head, with its colours from the cameras that saw it."""
+        covariance = np.linalg.inv(fix.information)
+        particles = Particles(self._rng, self._settings.particles, fix.position, covariance)
+        track = Track(particles, ColourModel(len(self._rig.cameras)), fix.score, self._time)
+        bodies = self._bodies([track], views)
+        track.colours.learn(bodies, 0, particles.states, cameras.tolist(), 0.0)
+        return track
 
-    def _report(self, rows: dict[Track, np.ndarray]) -> np.ndarray:
-        tracks = self._tracks.active
+    def _report(self, tracks: list[Track], rows: dict[Track, np.ndarray]) -> np.ndarray:
         table, means = np.array([rows[track] for track in tracks], self._row_type), _means(tracks)
         table["id"] = [track.id for track in tracks]
         set_positions(table, means[:, :3])
         table["vx"], table["vy"], table["vz"] = means[:, 3:].T
-        table["uncertainty"] = [np.sqrt(np.trace(t.particles.covariance[:3, :3])) for t in tracks]
+        table["uncertainty"] = [t.particles.covariance[:3, :3].trace() ** 0.5 for t in tracks]
         return table
 
 
@@ -190,11 +169,12 @@ def _means(tracks: list[Track]) -> Floats:
     return np.reshape([track.particles.mean for track in tracks], (-1, 6))
 
 
-def _is_anothers(seen: Sightings, people: Ints, heads: Floats) -> Bools:
-    """Whether each sighting has slid onto the head of somebody nearer to the camera."""
-    origins, own = seen.origins[:, None], (np.arange(len(people)), people)
+def _is_anothers(seen: Sightings, people: Ints, expected: Floats, heads: Floats) -> Bools:
+    """Whether each sighting has slid onto the head of somebody who is nearer or fits it better."""
+    origins = seen.origins[:, None]
     misses = distance_to_rays(heads, origins, seen.rays[:, None])
-    ranges = np.linalg.norm(heads - origins, axis=-1)
-    is_nearer = ranges < ranges[own][:, None]
-    is_better = misses < misses[own][:, None]
-    return np.any((misses < _TAKEN_M) & (is_nearer | is_better), axis=1)
+    misses[np.arange(len(people)), people] = np.inf
+    own_miss = distance_to_rays(expected, seen.origins, seen.rays)[:, None]
+    own_range = np.linalg.norm(expected - seen.origins, axis=1)[:, None]
+    is_nearer = np.linalg.norm(heads - origins, axis=-1) < own_range
+    return np.any((misses < _TAKEN_M) & (is_nearer | (misses < own_miss)), axis=1)

@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 
 from headwise.arrays import Floats, Image
@@ -9,7 +10,9 @@ from headwise.compiled import compiled
 from headwise.geometry.camera import Camera
 from headwise.geometry.projection import project_point
 
+_TAP_PX = 1.5  # a bilinear tap averages about so many source pixels each way
 _MAX_TAPS = 4  # per side of an output pixel; bounds the cost of a head that fills the picture
+_WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
 def upright_crops(
@@ -17,11 +20,16 @@ def upright_crops(
 ) -> Image:
     """Square pictures of the planes that `axes` (from `view_axes`) span around `centres`.
 
-    Beyond the image, its edge pixels repeat.
+    Beyond the image, its edge pixels repeat. A crop that the lens cannot reach is black.
     """
     crops = np.zeros((len(centres), side_px, side_px, 3), np.uint8)
-    steps = np.ascontiguousarray(axes[:, :2] * (window_m / side_px))
-    _sample(as_pixels(image), camera.packed, np.array(centres, float, order="C"), steps, crops)
+    sides = np.ascontiguousarray(axes[:, :2] * window_m)
+    warps, taps = _warps(camera.packed, np.array(centres, float, order="C"), sides, side_px)
+    for crop, warp, count in zip(crops, warps, taps.tolist(), strict=True):
+        if count:
+            size = (count * side_px,) * 2
+            fine = cv2.warpPerspective(image, warp, size, None, _WARP, cv2.BORDER_REPLICATE)
+            cv2.resize(fine, (side_px, side_px), crop, interpolation=cv2.INTER_AREA)
     return crops
 
 
@@ -33,50 +41,40 @@ def as_pixels(image: Image) -> Image:
 
 
 @compiled
-def _sample(image: Image, camera: Floats, centres: Floats, steps: Floats, crops: Image) -> None:
-    side = crops.shape[1]
-    last_column, last_row = image.shape[1] - 1.001, image.shape[0] - 1.001
-    pixels, stride = image.reshape(-1), np.uint64(3 * image.shape[1])
-    one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)
-    corners = np.empty((side + 1, side + 1, 2), np.float32)
+def _warps(camera: Floats, centres: Floats, sides: Floats, side_px: int) -> tuple[Floats, Floats]:
+    """For each crop, how many times finer to sample it, and the homography from those pixels.
+
+    Across one head a lens is as good as projective. The homography is exact at the corners of
+    the crop's middle half, where the head's outline is.
+    """
+    warps, taps = np.zeros((len(centres), 3, 3)), np.zeros(len(centres), np.int64)
+    x, y = np.empty(4), np.empty(4)
     for n in range(len(centres)):
-        for i in range(side + 1):
-            for j in range(side + 1):
-                right, up = j - side / 2, side / 2 - i
-                corners[i, j, 0], corners[i, j, 1], _ = project_point(
-                    camera,
-                    centres[n, 0] + right * steps[n, 0, 0] + up * steps[n, 1, 0],
-                    centres[n, 1] + right * steps[n, 0, 1] + up * steps[n, 1, 1],
-                    centres[n, 2] + right * steps[n, 0, 2] + up * steps[n, 1, 2],
-                )
-        for i in range(side):
-            for j in range(side):
-                u, v = corners[i, j, 0], corners[i, j, 1]
-                across_u, across_v = corners[i, j + 1, 0] - u, corners[i, j + 1, 1] - v
-                down_u, down_v = corners[i + 1, j, 0] - u, corners[i + 1, j, 1] - v
-                if math.isnan(across_u + down_u):
-                    continue
-                # A bilinear tap averages about one and a half source pixels each way.
-                span = math.sqrt(across_u * across_u + across_v * across_v)
-                taps = min(int(span / 1.5) + 1, _MAX_TAPS)
-                blue = green = red = 0.0
-                for a in range(taps):
-                    for b in range(taps):
-                        p, q = (b + 0.5) / taps, (a + 0.5) / taps
-                        x = min(max(u + p * across_u + q * down_u, 0.0), last_column)
-                        y = min(max(v + p * across_v + q * down_v, 0.0), last_row)
-                        fx, fy = x - int(x), y - int(y)
-                        at = np.uint64(y) * stride + np.uint64(x) * three
-                        for offset, weight in (
-                            (at, (1 - fx) * (1 - fy)),
-                            (at + three, fx * (1 - fy)),
-                            (at + stride, (1 - fx) * fy),
-                            (at + stride + three, fx * fy),
-                        ):
-                            blue += weight * pixels[offset]
-                            green += weight * pixels[offset + one]
-                            red += weight * pixels[offset + two]
-                share = 1 / (taps * taps)
-                crops[n, i, j, 0] = blue * share + 0.5
-                crops[n, i, j, 1] = green * share + 0.5
-                crops[n, i, j, 2] = red * share + 0.5
+        for k, (right, up) in enumerate(
+            ((-0.25, 0.25), (0.25, 0.25), (0.25, -0.25), (-0.25, -0.25))
+        ):
+            x[k], y[k], _ = project_point(
+                camera,
+                centres[n, 0] + right * sides[n, 0, 0] + up * sides[n, 1, 0],
+                centres[n, 1] + right * sides[n, 0, 1] + up * sides[n, 1, 1],
+                centres[n, 2] + right * sides[n, 0, 2] + up * sides[n, 1, 2],
+            )
+        # The unit square onto the quadrilateral (Heckbert, 1989).
+        skew_x, skew_y = x[0] - x[1] + x[2] - x[3], y[0] - y[1] + y[2] - y[3]
+        area = (x[1] - x[2]) * (y[3] - y[2]) - (x[3] - x[2]) * (y[1] - y[2])
+        g = (skew_x * (y[3] - y[2]) - skew_y * (x[3] - x[2])) / area
+        h = (skew_y * (x[1] - x[2]) - skew_x * (y[1] - y[2])) / area
+        if not math.isfinite(g + h):
+            continue
+        taps[n] = min(int(2 * math.sqrt(abs(area)) / side_px / _TAP_PX) + 1, _MAX_TAPS)
+        step = 2 / (taps[n] * side_px)
+        for row, (a, b, c) in enumerate(
+            (
+                (x[1] * (1 + g) - x[0], x[3] * (1 + h) - x[0], x[0]),
+                (y[1] * (1 + g) - y[0], y[3] * (1 + h) - y[0], y[0]),
+                (g, h, 1.0),
+            )
+        ):
+            warps[n, row, 0], warps[n, row, 1] = a * step, b * step
+            warps[n, row, 2] = c + (a + b) * (step - 1) / 2
+    return warps, taps

@@ -9,10 +9,14 @@ from numpy.random import Generator
 
 from headwise.arrays import Image
 from headwise.errors import InputError
-from headwise.simulation.patterns import clutter
+from headwise.simulation.backdrop import cast_backdrop
+from headwise.simulation.furnishing import add_furniture, empty_room
+from headwise.simulation.lighting import random_light
+from headwise.simulation.patterns import any_colour, clutter, material
+from headwise.simulation.rigs import random_rig
 
 _LONGEST_PHOTO_PX, _LONGEST_OBJECT_PX = 640, 72
-_DRAWN_SHARE = 0.3
+_DRAWN_SHARE, _ROOMS = 0.2, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +28,7 @@ class Backdrops:
 
 
 def load_backdrops(folder: Path, rng: Generator) -> Backdrops:
-    """Read `.hdr` panoramas, photos and transparent cut-outs, and add drawn clutter."""
+    """Read `.hdr` panoramas, photos and transparent cut-outs, and add simulated clutter."""
     scenes, objects = [], []
     for path in sorted(folder.rglob("*")):
         if path.suffix.lower() not in (".hdr", ".jpg", ".jpeg", ".png"):
@@ -45,7 +49,36 @@ def load_backdrops(folder: Path, rng: Generator) -> Backdrops:
         raise InputError(f"{folder} needs both photos and transparent PNG objects, without people")
     for _ in range(int(len(scenes) * _DRAWN_SHARE / (1 - _DRAWN_SHARE))):
         scenes.append(np.clip(clutter(rng, 512, 512, rng.integers(60, 900)), 0, 255).astype("u1"))
+    scenes += [_room(rng) for _ in range(_ROOMS)]
+    objects += [_ball(rng) for _ in range(len(objects) // 2)]
     return Backdrops([cv2.cvtColor(scene, cv2.COLOR_BGR2BGRA) for scene in scenes], objects)
+
+
+def _room(rng: Generator) -> Image:
+    half_size = rng.uniform(2.5, 3.6, 2)
+    rig = random_rig(rng, half_size)
+    room = empty_room(rng, np.stack([-half_size, half_size]), 2.8, rig.positions)
+    add_furniture(rng, room, rng.uniform(-half_size, half_size, (300, 2)), rig.positions)
+    picture = cast_backdrop(room, random_light(rng), rig.cameras[0].for_stream(960, 540)).image
+    return cv2.GaussianBlur(picture[50:380], (3, 3), 0.6)
+
+
+def _ball(rng: Generator) -> Image:
+    """A shaded ball, perhaps on a stand, like a lamp, a vase or a loudspeaker."""
+    side = _LONGEST_OBJECT_PX
+    down, across = np.indices((side, side)) / (side / 2) - 1
+    x, y = across / rng.uniform(0.55, 0.75), down / rng.uniform(0.6, 0.85)
+    inside = 1 - x**2 - y**2
+    lit = np.dstack([x, y, np.sqrt(np.maximum(inside, 0))]) @ rng.normal((0, -0.3, 0.3), 0.3)
+    surface = material(rng, any_colour(rng), side, side)
+    if rng.random() < 0.3:
+        surface = clutter(rng, side, side, rng.integers(2, 30))
+    on_stand = (np.abs(across) < rng.uniform(-0.2, 0.4)) & (np.abs(down - 0.5) < 0.45)
+    colour = np.where((inside > 0)[..., None], surface, any_colour(rng)) * (
+        0.75 + lit[..., None] / 2
+    )
+    alpha = np.maximum(np.clip(12 * inside, 0, 1), on_stand)[..., None]
+    return np.clip(np.dstack([colour * alpha, 255 * alpha]), 0, 255).astype(np.uint8)
 
 
 def _exposed(panorama: np.ndarray, middle_grey: float) -> Image:

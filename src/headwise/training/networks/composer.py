@@ -1,7 +1,7 @@
 """Training pictures for both networks: sprites among real clutter, worn down."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 import cv2
@@ -18,7 +18,8 @@ from headwise.vision.network import HEAD_WIDTH_M
 SCENE_PX = 112
 _CROP_PX_PER_M = describer.CROP_PX / describer.CROP_M
 _CROP_MIDDLE = (describer.CROP_PX - 1) / 2
-_NEGATIVE_SHARE, _REAL_SHARE = 0.27, 0.17
+_NEGATIVE_SHARE, _REAL_SHARE = 0.32, 0.17
+_REPLAY_SHARE = 0.45
 IS_REAL = describer.LOG_SPREAD
 """Targets share the output's columns; this one has no target, and marks real heads instead."""
 
@@ -31,14 +32,16 @@ class Composer:
     figures: Sprites
     limbs: Sprites
     real: Sprites | None = None
+    hard_decoys: list[Image] = field(default_factory=list)  # that once fooled the describer
 
     def crop(self) -> tuple[Image, list[float]]:
         """A crop for the describer, and the first columns of its output as they should be."""
         rng = self.rng
-        canvas = self._background(describer.CROP_PX)
         if rng.random() < _NEGATIVE_SHARE:
-            self._add_decoy(canvas)
-            return worn(rng, canvas, 0.45), [0.0] * describer.DESCRIPTOR.start
+            is_replay = self.hard_decoys and rng.random() < _REPLAY_SHARE
+            decoy = self._replayed_decoy() if is_replay else self.decoy()
+            return worn(rng, decoy, 0.45), [0.0] * describer.DESCRIPTOR.start
+        canvas = self._background(describer.CROP_PX)
         is_loose = rng.random() < 0.4
         reach = min(abs(rng.gauss(0, 0.065 if is_loose else 0.022)), 0.115)
         log_size = min(max(rng.gauss(0, 0.22 if is_loose else 0.07), -0.5), 0.5)
@@ -152,7 +155,7 @@ class Composer:
     def _add_limb(self, canvas: Image, at: Point, head_px: float) -> None:
         rng, index = self.rng, self.rng.randrange(len(self.limbs))
         label = self.limbs.labels[index]
-        scale = head_px / (HEAD_WIDTH_M * label["pixels_per_m"]) * rng.uniform(0.8, 1.9)
+        scale = head_px / (HEAD_WIDTH_M * label["pixels_per_m"]) * rng.uniform(1, 1.9)
         anchor, turn, tint = label["centre"].tolist(), rng.gauss(0, 0.9), self._tint(0.2, 0.03)
         paste(canvas, self.limbs.pixels[index], anchor, at, scale, turn, 1.0, tint)
 
@@ -163,22 +166,32 @@ class Composer:
         hidden = (columns - through[0]) * outward[0] + (rows - through[1]) * outward[1] > 0
         np.copyto(canvas, self._background(len(canvas)), where=hidden[..., None])
 
-    def _add_decoy(self, canvas: Image) -> None:
+    def _replayed_decoy(self) -> Image:
+        rng, middle = self.rng, (_CROP_MIDDLE, _CROP_MIDDLE)
+        canvas = np.zeros((describer.CROP_PX, describer.CROP_PX, 3), np.uint8)
+        decoy = cv2.cvtColor(rng.choice(self.hard_decoys), cv2.COLOR_BGR2BGRA)
+        at, zoom = self._around(middle, rng.uniform(0, 0.025)), rng.uniform(1, 1.2)
+        paste(canvas, decoy, middle, at, zoom, rng.gauss(0, 0.08), 1.0, self._tint(0.1, 0.04))
+        return canvas
+
+    def decoy(self) -> Image:
         """Anything but a head in the middle: an object, a body, or a head too far aside."""
         rng, middle = self.rng, (_CROP_MIDDLE, _CROP_MIDDLE)
+        canvas = self._background(describer.CROP_PX)
         head_px, kind = HEAD_WIDTH_M * _CROP_PX_PER_M, rng.random()
-        if kind < 0.22:
+        if kind < 0.24:
             for _ in range(rng.randint(1, 3)):
                 near = self._around(middle, rng.uniform(0, 0.12))
                 self._add_object(canvas, near, rng.uniform(22, 60))
-        elif kind < 0.52:
+        elif kind < 0.42:
             for _ in range(rng.randint(1, 2)):
-                self._add_limb(canvas, self._around(middle, rng.uniform(0, 0.07)), head_px)
-        elif kind < 0.66:
+                self._add_limb(canvas, self._around(middle, rng.uniform(0, 0.04)), head_px)
+        elif kind < 0.56:
             scale = rng.uniform(0.7, 2)
-            rise = rng.uniform(0.22, 1.5) * _CROP_PX_PER_M * scale
+            rise = (0.26 + 1.2 * rng.random() ** 2) * _CROP_PX_PER_M * scale
             head = (middle[0] + rng.gauss(0, 22 * scale), middle[1] - rise)
             self._add_person(canvas, self.figures, head, head_px * scale)
-        elif kind < 0.74:
-            aside = self._around(middle, rng.uniform(0.17, 0.3))
+        elif kind < 0.6:
+            aside = self._around(middle, rng.uniform(0.19, 0.3))
             self._add_person(canvas, self.figures, aside, head_px * rng.uniform(0.7, 1.2))
+        return canvas

@@ -1,5 +1,7 @@
 """The describer's layers and loss."""
 
+import itertools
+
 import numpy as np
 import torch
 from torch import nn
@@ -21,6 +23,7 @@ from headwise.vision.describer import (
 )
 
 _BATCH = 256
+_MINING_STEPS, _MINING_BATCHES, _KEPT_PER_BATCH, _MOST_DECOYS = 1000, 120, 10, 20_000
 
 
 class DescriberNet(nn.Module):
@@ -53,11 +56,27 @@ def train_describer(
 ) -> None:
     batches = echoed(composer.crop, _mirrored, _BATCH)
 
+    done = itertools.count(1)
+
     def next_loss() -> torch.Tensor:
+        if next(done) % _MINING_STEPS == 0:
+            _mine_decoys(network, composer)
         crops, targets = next(batches)
         return _loss(forward(network, standardised(crops)), torch.from_numpy(np.float32(targets)))
 
     fit(network, next_loss, steps, progress)
+
+
+def _mine_decoys(network: DescriberNet, composer: Composer) -> None:
+    """Keep the decoys that look most like heads to the network as it is now."""
+    network.eval()
+    with torch.no_grad():
+        for _ in range(_MINING_BATCHES):
+            decoys = [composer.decoy() for _ in range(_BATCH)]
+            odds = forward(network, standardised(np.stack(decoys)))[:, PRESENCE]
+            composer.hard_decoys.extend(decoys[i] for i in odds.topk(_KEPT_PER_BATCH).indices)
+    del composer.hard_decoys[:-_MOST_DECOYS]
+    network.train()
 
 
 def _mirrored(target: list[float]) -> list[float]:
@@ -84,7 +103,7 @@ def _loss(outputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     # Clear heads count for more: in the room, they are the views that decide.
     clarity = torch.exp(-0.5 * log_spread.detach()).clamp(0.8, 3.5)
     pose = (clarity * _distance(facing, wanted) + 0.15 * spread) * known
-    return 2.5 * presence + (pose + 0.7 * offset + 0.3 * size + 0.5 * crown).mean()
+    return 3 * presence + (pose + 0.7 * offset + 0.3 * size + 0.5 * crown).mean()
 
 
 def _distance(first: torch.Tensor, second: torch.Tensor) -> torch.Tensor:

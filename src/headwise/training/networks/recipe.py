@@ -18,7 +18,7 @@ from headwise.training.networks.sprites import FIGURE, LIMB, PORTRAIT, simulated
 from headwise.vision.describer import CROP_PX, Describer
 
 _SPRITES = ((PORTRAIT, 120_000), (FIGURE, 12_000), (LIMB, 12_000))
-_SIMULATED_STEPS, _DESCRIBER_STEPS, _DETECTOR_STEPS = 4_000, 30_000, 16_000
+_SIMULATED_STEPS, _DESCRIBER_STEPS, _DETECTOR_STEPS = 3_000, 30_000, 14_000
 
 
 @dataclass(frozen=True)
