@@ -8,7 +8,7 @@ import numpy as np
 from headwise.arrays import Bools, Floats, Ints
 from headwise.errors import InputError
 from headwise.geometry.angles import CLASS_CENTRES
-from headwise.geometry.coverage import coverage
+from headwise.geometry.coverage import Coverage, coverage
 from headwise.geometry.rig import Rig
 from headwise.progress import Progress
 from headwise.records import NANOSECONDS, FrameSet, Table, positions
@@ -46,10 +46,18 @@ class PanSamples:
         return self[self.rows["visibility"].any(axis=1)]
 
 
-def simulated_samples(rig: Rig, per_class: int, seed: int, progress: Progress) -> PanSamples:
-    """So many heads for each class in each region that the rig covers."""
+def simulated_samples(
+    rig: Rig,
+    per_class: int,
+    seed: int,
+    progress: Progress,
+    *,
+    floor: Coverage | None = None,
+    hidden_share: float = _HIDDEN_SHARE,
+) -> PanSamples:
+    """So many heads for each class in each region of `floor`: by default, all the rig covers."""
     rng = np.random.default_rng([seed, _STREAM])
-    covered, describer, snapshots = coverage(rig), Describer(), Snapshots(rng, rig)
+    covered, describer, snapshots = floor or coverage(rig), Describer(), Snapshots(rng, rig)
     spot_regions = Regions(covered.bounds).index(covered.points)
     plan = [
         (r, c) for r in np.unique(spot_regions) for c in CLASS_CENTRES for _ in range(per_class)
@@ -66,7 +74,7 @@ def simulated_samples(rig: Rig, per_class: int, seed: int, progress: Progress) -
         )
         head = head if rig.view_count(head) else spot
         cameras = [index for index, camera in enumerate(rig.cameras) if camera.sees(head)]
-        cameras = [index for index in cameras if rng.random() > _HIDDEN_SHARE] or cameras
+        cameras = [index for index in cameras if rng.random() > hidden_share] or cameras
         pans.append(centre + rng.uniform(-0.5, 0.5) * CLASS_CENTRES[1])
         views = snapshots.take(person, head, pans[-1], cameras)
         tracked = head + rng.normal(0, _TRACKING_ERROR_M, 3)
