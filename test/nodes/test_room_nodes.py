@@ -27,13 +27,16 @@ from headwise.records import FrameSet, Table
 from headwise.room.tables import HEAD_STATE
 
 
-def play(listener, count, topic="head_states", **options):
-    """The states of a graph in lock step, whose processes must all end cleanly."""
+def play(listener, count, topic="head_states", also=(), **options):
+    """The states of a graph in lock step, whose processes must all end cleanly.
+
+    The graph stays up until the lists in `also` are full too.
+    """
     states = listener.tables(topic, HEAD_STATE)
     _, processes = ROOM.configure(None, {**scene().options, "lock_step": True, **options})
     with running(processes) as graph:
         wait_until(graph.has_ended)
-        wait_until(lambda: len(states) >= count)
+        wait_until(lambda: all(len(received) >= count for received in (states, *also)))
     assert [child.returncode for _, child in graph.children] == [0] * len(processes)
     return states
 
@@ -46,19 +49,16 @@ def changed(frame_sets, change):
 
 
 def test_shared_nodes_on_raw_images_agree_with_the_direct_call(listener):
-    expected, (_, rig) = scene().direct(), scene().open()
+    expected = scene().direct()
     poses = listener.messages(PoseArray, "head_poses")
-    infos = listener.messages(CameraInfo, camera_topic(rig.names[0], "camera_info"))
-    assert_same_states(play(listener, len(expected)), expected)
+    assert_same_states(play(listener, len(expected), also=[poses]), expected)
 
-    wait_until(lambda: len(poses) == len(expected))
     assert (header_stamp_ns(poses[-1]), poses[-1].header.frame_id) == (expected[-1].stamp_ns, "map")
     for pose, row in zip(poses[-1].poses, expected[-1].rows, strict=True):
         turn = np.exp(2j * np.arctan2(pose.orientation.z, pose.orientation.w))
         assert (pose.position.x, turn) == pytest.approx(
             (row["x"], np.exp(1j * row["pan"])), abs=1e-3
         )
-    assert infos[0].k[0] == rig.cameras[0].matrix[0, 0]
 
 
 def test_split_nodes_on_compressed_images_agree_with_the_direct_call(listener, tmp_path):
@@ -125,6 +125,7 @@ def test_a_looping_player_keeps_stamps_and_stops_on_a_signal(listener):
         child.send_signal(signal.SIGINT)
         assert child.wait(PATIENCE_S) == 0
     assert set(map(header_stamp_ns, infos)) <= set(stamps_ns)
+    assert infos[0].k[0] == rig.cameras[0].matrix[0, 0]
 
 
 @pytest.mark.parametrize(

@@ -82,9 +82,11 @@ class Input:
         self._subscribe(self._choose() or self._choice)
         self._heard_at = self._heard_at or time.monotonic()
         silence_s = time.monotonic() - self._heard_at
-        if silence_s > _SILENT_AFTER_S or not self.health.counts["handled"]:
+        has_heard = self.health.counts["handled"] > 0
+        if silence_s > _SILENT_AFTER_S or not has_heard:
             self.health.fault = self._explain_silence()
-        if silence_s > _LOG_AFTER_S:
+        # A player in lock step holds everything back until all nodes are up, and says so itself.
+        if silence_s > _LOG_AFTER_S and (has_heard or not self._node.lossless):
             self.health.log("silence", self.health.fault)
 
     def _publishers(self, route: Route) -> list[Any]:

@@ -131,10 +131,11 @@ class PlayerNode(HeadwiseNode):
             return is_over()
 
     def _wait_for_graph(self) -> None:
-        started = time.monotonic()
+        patience_s = self._settings.result_timeout if self.lossless else _LOG_AFTER_S
+        log_at = time.monotonic() + patience_s
         while not self._wait(lambda: not self._missing(), _RECHECK_S):
             self._health.fault = f"waiting for {self._missing()}"
-            if time.monotonic() - started > _LOG_AFTER_S:
+            if time.monotonic() > log_at:
                 self._health.log("waiting", self._health.fault)
         self._health.fault = ""
 
