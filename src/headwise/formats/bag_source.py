@@ -31,13 +31,30 @@ def is_bag(path: Path) -> bool:
     return (path / "metadata.yaml").is_file() if path.is_dir() else path.suffix in _BAG_SUFFIXES
 
 
+@contextmanager
+def open_bag(path: Path) -> Iterator[AnyReader]:
+    """A reader, whose failures during the block become `InputError`."""
+    try:
+        # Humble's bags hold no message definitions.
+        with AnyReader([path], default_typestore=get_typestore(Stores.ROS2_HUMBLE)) as bag:
+            yield bag
+    except InputError:
+        raise
+    except Exception as error:  # SQLite, zstd and LZ4 errors all pass through rosbags as they are
+        raise _unreadable(path, " ".join(str(error).split()).rstrip(".")) from error
+
+
+def _unreadable(path: Path, cause: str) -> InputError:
+    return InputError(f"cannot read bag {path}: {cause}; copy or record it again")
+
+
 class BagSource:
     """A bag's cameras. `cameras` only helps to tell which part of a topic is a camera's name."""
 
     def __init__(self, path: Path, cameras: Sequence[Camera] = ()) -> None:
         self._path = path
         self._unstamped: set[str] = set()
-        with self._open() as bag:
+        with open_bag(self._path) as bag:
             images = [
                 topic
                 for topic, info in bag.topics.items()
@@ -57,7 +74,7 @@ class BagSource:
         skipped: Counter[str] = Counter()
         causes = {}
         count = 0
-        with self._open() as bag, closing(_messages(bag, list(cameras))) as messages:
+        with open_bag(self._path) as bag, closing(bag_messages(bag, list(cameras))) as messages:
             for topic, received_ns, message in messages:
                 count += 1
                 try:
@@ -70,32 +87,15 @@ class BagSource:
                 yield Frame(cameras[topic], stamp_ns, image)
         promised = sum(self.streams[stream].frame_count for stream in camera_names)
         if count < promised:
-            raise self._unreadable(f"it is cut short at {count} of {promised} images")
+            raise _unreadable(self._path, f"it is cut short at {count} of {promised} images")
         for topic, cause in causes.items():
             _log.warning("skipped %d image(s) of %s: %s", skipped[topic], topic, cause)
 
-    @contextmanager
-    def _open(self) -> Iterator[AnyReader]:
-        try:
-            # Humble's bags hold no message definitions.
-            types = get_typestore(Stores.ROS2_HUMBLE)
-            with AnyReader([self._path], default_typestore=types) as bag:
-                yield bag
-        except InputError:
-            raise
-        except (
-            Exception
-        ) as error:  # SQLite, zstd and LZ4 errors all pass through rosbags as they are
-            raise self._unreadable(" ".join(str(error).split()).rstrip(".")) from error
-
-    def _unreadable(self, cause: str) -> InputError:
-        return InputError(f"cannot read bag {self._path}: {cause}; copy or record it again")
-
     def _survey(self, bag: AnyReader, topic: str) -> Stream:
-        with closing(_messages(bag, [topic])) as messages:
+        with closing(bag_messages(bag, [topic])) as messages:
             first = list(islice(messages, _SURVEYED_MESSAGES))
         if not first:
-            raise self._unreadable(f"the images of {topic} are missing")
+            raise _unreadable(self._path, f"the images of {topic} are missing")
         height, width = _first_size(topic, [message for _, _, message in first])
         stamps_ns = [header_stamp_ns(message) for _, _, message in first]
         if len(first) > 1 and len(set(stamps_ns)) == 1:
@@ -108,7 +108,9 @@ class BagSource:
         return Stream(width, height, count, count / rate)
 
 
-def _messages(bag: AnyReader, topics: Sequence[str]) -> Generator[tuple[str, int, Any], None, None]:
+def bag_messages(
+    bag: AnyReader, topics: Sequence[str]
+) -> Generator[tuple[str, int, Any], None, None]:
     """Topic, time of recording and message, in the bag's order."""
     connections = [connection for connection in bag.connections if connection.topic in topics]
     for connection, received_ns, data in bag.messages(connections):

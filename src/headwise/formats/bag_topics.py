@@ -20,7 +20,7 @@ def camera_topics(image_topics: Iterable[str], cameras: Sequence[Camera]) -> dic
     ranked = defaultdict(list)
     for topic in image_topics:
         parts = topic.removesuffix("/compressed").strip("/").split("/")
-        camera = _named_camera(parts, cameras)
+        camera = named_camera(parts, cameras)
         others = [part for part in parts if not find_camera(part, cameras)]
         words = [word for part in others for word in part.lower().split("_")]
         if "compresseddepth" in words or any(word in _DERIVED for word in words):
@@ -33,7 +33,7 @@ def camera_topics(image_topics: Iterable[str], cameras: Sequence[Camera]) -> dic
     return {name: _best(name, sorted(candidates)) for name, candidates in sorted(ranked.items())}
 
 
-def _named_camera(parts: list[str], cameras: Sequence[Camera]) -> Camera | None:
+def named_camera(parts: list[str], cameras: Sequence[Camera]) -> Camera | None:
     """The camera named by the longest run of a topic's parts."""
     for length in range(len(parts), 0, -1):
         for start in range(len(parts) - length + 1):

@@ -10,7 +10,12 @@ import yaml
 
 from headwise.errors import InputError
 from headwise.formats.atomic import atomic_path
-from headwise.formats.calibration_dialects import Calibration, parse_calibration, rig_document
+from headwise.formats.calibration_dialects import (
+    Calibration,
+    lenses_document,
+    parse_calibration,
+    rig_document,
+)
 from headwise.formats.camera_names import check_distinct
 from headwise.formats.documents import read_document
 from headwise.geometry.camera import Camera
@@ -44,10 +49,26 @@ def read_rig(path: Path) -> Rig:
     return rig
 
 
+def read_fixed_cameras(path: Path) -> tuple[Camera, ...]:
+    """The cameras whose poses a file gives. Several in one spot are lenses with blank poses."""
+    calibration = _read(Path(path))
+    posed = tuple(c for c in calibration.cameras if c.name not in calibration.unposed)
+    return () if len(posed) > 1 and _widest_spacing(posed) < MIN_SPACING_M else posed
+
+
 def write_rig(path: Path, rig: Rig) -> None:
     """Save a rig atomically, in headwise's own format."""
+    _write(path, rig_document(rig))
+
+
+def write_lenses(path: Path, cameras: Sequence[Camera]) -> None:
+    """The same format with no poses, for cameras that move."""
+    _write(path, lenses_document(cameras))
+
+
+def _write(path: Path, document: object) -> None:
     text = yaml.safe_dump(
-        rig_document(rig), sort_keys=False, default_flow_style=None, allow_unicode=True, width=200
+        document, sort_keys=False, default_flow_style=None, allow_unicode=True, width=200
     )
     with atomic_path(Path(path)) as draft:
         draft.write_text(_RIG_HEADING + text, encoding="utf-8")

@@ -1,6 +1,6 @@
 """The layouts of calibration files. Each turns a parsed document into a `Calibration`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -168,20 +168,27 @@ def _posed(camera: Camera, pose: _Entry) -> Camera:
     return replace(camera, rotation=pose.rotation(), translation=pose.numbers("translation", 3))
 
 
-def rig_document(rig: Rig) -> dict[str, Any]:
-    """A rig in headwise's own dialect, which reads back to the same numbers."""
-    cameras = {}
-    for camera in rig.cameras:
+def lenses_document(cameras: Sequence[Camera]) -> dict[str, Any]:
+    """Cameras in headwise's own dialect, less their poses."""
+    entries = {}
+    for camera in cameras:
         model, coefficients = lens_model(camera)
-        cameras[camera.name] = {
+        entries[camera.name] = {
             "size": [int(camera.width), int(camera.height)],
             "matrix": camera.matrix.tolist(),
             "distortion_model": model,
             "distortion": coefficients,
-            "world_to_camera": {
-                "rotation": camera.rotation.tolist(),
-                "translation": camera.translation.tolist(),
-            },
+        }
+    return {"format_version": RIG_FORMAT_VERSION, "cameras": entries}
+
+
+def rig_document(rig: Rig) -> dict[str, Any]:
+    """A rig in headwise's own dialect, which reads back to the same numbers."""
+    document = lenses_document(rig.cameras)
+    for camera in rig.cameras:
+        document["cameras"][camera.name]["world_to_camera"] = {
+            "rotation": camera.rotation.tolist(),
+            "translation": camera.translation.tolist(),
         }
     targets = {name: list(map(float, point)) for name, point in rig.targets.items()}
-    return {"format_version": RIG_FORMAT_VERSION, "cameras": cameras, "targets": targets}
+    return {**document, "targets": targets}

@@ -56,8 +56,11 @@ class FaceFootage:
             yield self._camera_of(path, image.shape[1], image.shape[0]), Frame(path.name, 0, image)
         if self.cameras:
             by_name = {camera.name: camera for camera in self.cameras}
-            with closing(self._recording.frames()) as frames:
-                yield from ((by_name[frame.camera], frame) for frame in frames)
+            with closing(self._recording.frames(may_resize=True)) as frames:  # as drones do
+                for frame in frames:
+                    height, width = frame.image.shape[:2]
+                    by_name[frame.camera] = by_name[frame.camera].for_stream(width, height)
+                    yield by_name[frame.camera], frame
 
     def _camera_of(self, still: Path, width: int, height: int) -> Camera:
         if not self._lenses:

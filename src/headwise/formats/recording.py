@@ -36,13 +36,13 @@ class Recording:
         if absent := [camera.name for camera in cameras if camera not in matched.values()]:
             _log.warning("the recording has no footage of %s", ", ".join(absent))
 
-    def frames(self) -> Generator[Frame, None, None]:
+    def frames(self, may_resize: bool = False) -> Generator[Frame, None, None]:
         """Every camera's frames, in the order of recording, under the calibration's names."""
         sizes = {camera.name: (camera.width, camera.height) for camera in self.cameras}
         with closing(self._source.read(self._camera_names)) as frames:
             for frame in frames:
                 height, width = frame.image.shape[:2]
-                if (width, height) != sizes[frame.camera]:
+                if (width, height) != sizes[frame.camera] and not may_resize:
                     raise InputError(
                         f"the images of {frame.camera} change size to {width} × {height} "
                         "partway; split the recording there"

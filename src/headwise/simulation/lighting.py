@@ -1,6 +1,6 @@
 """Posing and lighting a mesh's vertices."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -44,6 +44,13 @@ def random_light(rng: Generator) -> Light:
     strengths = np.array([1 - hardness, 1.15 * hardness, rng.uniform(0, 0.35)])
     colours = strengths[:, None] * warmth
     return Light(colours[0], direction(rng.uniform(-np.pi, np.pi, 2), elevations), colours[1:])
+
+
+def room_light(rng: Generator) -> Light:
+    """Light for a whole room: never dark, and mostly from above."""
+    light = random_light(rng)
+    directions = direction(rng.uniform(-np.pi, np.pi, 2), rng.uniform((0.6, 0), (1.3, 0.7)))
+    return replace(light, ambient=light.ambient + 0.15, directions=directions)
 
 
 def light_figure(person: Person, posture: Posture, light: Light) -> Figure:

@@ -1,7 +1,7 @@
 """A seeded gathering in a furnished room, filmed by a rig, with exact truth."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -9,14 +9,14 @@ import numpy as np
 
 from headwise.arrays import Floats
 from headwise.errors import InputError
-from headwise.geometry.angles import direction, pan_class, wrap
+from headwise.geometry.angles import pan_class, wrap
 from headwise.geometry.coverage import STANDING_HEAD_M, coverage
 from headwise.geometry.rig import MIN_CAMERAS, Rig
 from headwise.records import NANOSECONDS, Frame, FrameSet, Table, set_positions
 from headwise.room.tables import HEAD_STATE
 from headwise.simulation.furnishing import add_furniture, empty_room
 from headwise.simulation.guest import Guest
-from headwise.simulation.lighting import Figure, light_figure, random_light
+from headwise.simulation.lighting import Figure, light_figure, room_light
 from headwise.simulation.person import random_person
 from headwise.simulation.places import Place, Places
 from headwise.simulation.rigs import miscalibrated, random_rig
@@ -25,7 +25,7 @@ from headwise.simulation.viewpoint import Viewpoint
 
 MAX_PEOPLE, MAX_SECONDS = 40, 3600
 _WARM_UP_S = 1.5  # so that some guests are under way in the first frame
-_FIRST_STAMP_NS = NANOSECONDS  # a stamp of zero means "unset" in ROS
+FIRST_STAMP_NS = NANOSECONDS  # a stamp of zero means "unset" in ROS
 _NEAREST_CAMERA_M = 2.3
 _HARD_POSE_ERROR = (0.5, 0.02)  # degrees, metres
 _HARD_FRAME_LOSS = 0.1
@@ -79,12 +79,7 @@ class Party:
         floor = _walkable(rig)
         self._floor = floor[self.room.clearance(floor) > 0.7]
         add_furniture(rng, self.room, self._floor, rig.positions)
-        light = random_light(rng)
-        self._light = replace(
-            light,
-            ambient=light.ambient + 0.15,
-            directions=direction(rng.uniform(-np.pi, np.pi, 2), rng.uniform((0.6, 0), (1.3, 0.7))),
-        )
+        self._light = room_light(rng)
         self.jpeg_quality = int(rng.integers(70, 91))
         self.people = [
             random_person(np.random.default_rng([seed, 1, i]), **looks) for i in range(people)
@@ -115,7 +110,7 @@ class Party:
                 )
 
     def stamp_ns(self, frame: float) -> int:
-        return _FIRST_STAMP_NS + round(frame * NANOSECONDS / self.rate_hz)
+        return FIRST_STAMP_NS + round(frame * NANOSECONDS / self.rate_hz)
 
     def __iter__(self) -> Iterator[tuple[FrameSet, Table]]:
         rng = np.random.default_rng([self._seed, 3])

@@ -1,0 +1,40 @@
+"""The swarm's stages, called one after another on a recording, without ROS."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from headwise.face.swarm import SwarmFusion
+from headwise.face.swarm_rounds import Round, Rounds
+from headwise.face.swarm_tables import Fix, SwarmState
+from headwise.records import NANOSECONDS, Table
+
+_LOOK_AHEAD_NS = NANOSECONDS // 2  # so that every picture has a fix on both sides
+
+
+@dataclass(frozen=True, eq=False)
+class SwarmMoment:
+    faces: Round
+    state: SwarmState
+
+
+def fuse_recording(
+    fusion: SwarmFusion,
+    drones: Iterable[str],
+    faces: Iterable[tuple[str, Table]],
+    fixes: Iterable[Fix] = (),
+) -> Iterator[SwarmMoment]:
+    """Fuse drones' `FACE_STATE` tables. Both streams are in order of time, and read as needed."""
+    coming = iter(fixes)
+    fix = next(coming, None)
+    for tables in _rounds(Rounds(drones), faces):
+        horizon_ns = max(table.stamp_ns for table in tables.values()) + _LOOK_AHEAD_NS
+        while fix and fix.stamp_ns <= horizon_ns:
+            fusion.note(fix)
+            fix = next(coming, None)
+        yield SwarmMoment(tables, fusion.step(tables))
+
+
+def _rounds(rounds: Rounds, faces: Iterable[tuple[str, Table]]) -> Iterator[Round]:
+    for drone, table in faces:
+        yield from rounds.add(drone, table)
+    yield from rounds.flush()
