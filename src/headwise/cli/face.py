@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     from headwise.formats.face_footage import FaceFootage
 
 FACES, VIDEO = "faces.csv", "annotated.mp4"
-INPUT_HELP = (
-    "A bag, a folder with one video per camera, one video, or a folder of unrelated stills."
-)
+INPUT_HELP = "A bag, a folder of videos, one video, or a folder of unrelated stills."
 _SLIDE_PX = (960, 720)
 
 Lenses = Annotated[
@@ -75,7 +73,8 @@ def face(
             for source, name in videos.items()
         }
         shots = stack.enter_context(prefetched(frames))
-        started, count, faces = time.perf_counter(), 0, set()
+        started, count = time.perf_counter(), 0
+        faces: set[tuple[str, int]] = set()
         for camera, frame in reported(shots, frames.length, "Finding faces", report):
             states = pipelines.next_for(camera).step(frame)
             table.write(states, source=frame.camera)

@@ -100,9 +100,7 @@ def face(
     if (footage is None) != (labels is None):
         raise InputError("INPUT and --labels go together; give both, or neither to use simulation")
     if calibration and not footage:
-        raise InputError(
-            "--calibration describes INPUT; leave it out, as one model suits any camera"
-        )
+        raise InputError("--calibration describes INPUT; leave it out, as a model suits any lens")
     if pointing04 and (footage or features != FaceFeatures.haar):
         raise InputError("--pointing04 needs --features haar and no INPUT; otherwise leave it out")
     with result_folder(out.parent, [out.name], overwrite) as drafts, progress_bars() as report:

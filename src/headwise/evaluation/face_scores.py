@@ -40,8 +40,6 @@ def score_poses(states: np.ndarray, truth: Floats) -> PoseScores:
     names = ("yaw", "tilt", "distance")
     misses = np.abs(np.column_stack([states[name] for name in names]) - truth)
     spreads = np.column_stack([states[f"{name}_spread"] for name in names])
-    return PoseScores(
-        *np.degrees(misses[:, :2].mean(axis=0)).tolist(),
-        float(np.mean(misses[:, 2] / truth[:, 2])),
-        *np.mean(misses <= DEVIATIONS_90 * spreads, axis=0).tolist(),
-    )
+    errors = [*np.degrees(misses[:, :2].mean(axis=0)), np.mean(misses[:, 2] / truth[:, 2])]
+    coverages = np.mean(misses <= DEVIATIONS_90 * spreads, axis=0)
+    return PoseScores(*map(float, [*errors, *coverages]))

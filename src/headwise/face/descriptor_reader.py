@@ -12,7 +12,13 @@ from headwise.vision.network import HEAD_WIDTH_M
 from headwise.vision.sightings import View, look
 
 WIDEST_TURN = math.radians(105)  # a full profile, and room for the error of its estimate
+_ILLEGIBLE_SPREAD = math.radians(30)  # near the error of a blind guess at a face's direction
 _POSITION_NOISE_M, _LOG_RANGE_NOISE = 0.012, 0.06
+
+
+def legible_presence(found: Descriptions) -> Floats:
+    """Clutter may pass for a head, but then the network cannot tell which way it faces."""
+    return found.presence / (1 + (found.spread.astype(float) / _ILLEGIBLE_SPREAD) ** 10)
 
 
 def shows_face(found: Descriptions) -> Bools:
@@ -46,7 +52,7 @@ class DescriptorReader:
             "network_spread": found.spread,
             "descriptor": found.descriptor,
         }
-        presence, is_face = found.presence.tolist(), shows_face(found).tolist()
+        presence, is_face = legible_presence(found).tolist(), shows_face(found).tolist()
         return [
             Reading(
                 heads[n],

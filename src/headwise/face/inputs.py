@@ -3,14 +3,13 @@
 An estimate is a row of yaw, tilt and log distance.
 """
 
-import hashlib
 from dataclasses import dataclass
 
 import numpy as np
 
 from headwise.arrays import Floats
 from headwise.face.haar_reader import WINDOW_M
-from headwise.vision.network import HEAD_WIDTH_M, WEIGHTS
+from headwise.vision.network import HEAD_WIDTH_M
 
 COMPONENTS = 3
 
@@ -69,8 +68,3 @@ def mirrored(scores: np.ndarray) -> np.ndarray:
     other["Sr"], other["Sl"] = scores["Sl"], scores["Sr"]
     other["network_yaw"] *= -1
     return other
-
-
-def descriptor_fingerprint() -> str:
-    """Tells one set of the descriptor's weights from another."""
-    return hashlib.sha256((WEIGHTS / "describer.onnx").read_bytes()).hexdigest()[:12]

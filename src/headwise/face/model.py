@@ -8,18 +8,12 @@ import numpy as np
 
 from headwise.arrays import Floats
 from headwise.errors import InputError
-from headwise.face.inputs import (
-    COMPONENTS,
-    DescriptorInputs,
-    HaarInputs,
-    descriptor_fingerprint,
-    mirrored,
-)
+from headwise.face.inputs import COMPONENTS, DescriptorInputs, HaarInputs, mirrored
 from headwise.face.settings import FEATURES
 from headwise.formats.model_file import read_model, write_model
 from headwise.learning.checks import finite_array, restoring
 from headwise.learning.lwpr import Lwpr
-from headwise.vision.describer import DESCRIPTOR_SIZE
+from headwise.vision.describer import DESCRIPTOR_SIZE, describer_fingerprint
 from headwise.vision.network import WEIGHTS
 
 KIND = "face"
@@ -27,7 +21,13 @@ OUTPUTS = ("yaw", "tilt", "log_distance")
 _OUTPUT_SCALES = (0.3, 0.3, 0.1)
 _MIRROR = np.array([-1.0, 1.0, 1.0])
 # Fields never stop forgetting, so that some hundreds of labels outweigh the first training.
-_LWPR: dict[str, Any] = {"initial_forgetting": 0.999, "final_forgetting": 0.999, "metric_rate": 0.0}
+_FORGETTING = 0.997
+_LWPR: dict[str, Any] = {
+    "radius": 0.3,
+    "initial_forgetting": _FORGETTING,
+    "final_forgetting": _FORGETTING,
+    "metric_rate": 0.0,  # with so short a memory, learnt fields widen until one is left
+}
 _FAMILIAR_ACTIVATION = 0.05
 
 
@@ -82,7 +82,7 @@ class FaceModel:
         arrays = {"spread_gains": self.spread_gains}
         if isinstance(self.inputs, DescriptorInputs):
             header["weights"], arrays["projection"] = (
-                descriptor_fingerprint(),
+                describer_fingerprint(),
                 self.inputs.projection,
             )
         for name, regressor in zip(OUTPUTS, self.regressors, strict=True):
@@ -105,11 +105,11 @@ class FaceModel:
             gains = finite_array("spread_gains", arrays["spread_gains"], (len(OUTPUTS),))
         if (
             isinstance(inputs, DescriptorInputs)
-            and header.get("weights") != descriptor_fingerprint()
+            and header.get("weights") != describer_fingerprint()
         ):
             raise InputError(
                 f"{path} was trained with the descriptor weights {header.get('weights')}, but "
-                f"{descriptor_fingerprint()} are installed; rebuild it with `headwise train face`"
+                f"{describer_fingerprint()} are installed; rebuild it with `headwise train face`"
             )
         return cls(inputs, regressors, gains)
 

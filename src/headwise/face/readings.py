@@ -18,6 +18,8 @@ HEAD_RADIUS_M = 0.1
 FACE_WIDTH_M = 0.15
 FACE_AHEAD_M, FACE_BELOW_M = 0.05, 0.025  # the middle of the face, from that of the head
 EVEN_CHANCE = 0.5
+_ANY_UP = np.array([0.0, -1.0, 0.0])
+_HEAD_BOUNDS_M = 0.14 * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
 _UNSCORED = np.array(
     tuple(0 if name == "id" else np.nan for name in FACE_SCORE.names or ()), FACE_SCORE
 )
@@ -64,6 +66,13 @@ def face_boxes(camera: Camera, heads: Floats, facing: Floats, up: Floats) -> Flo
     half = FACE_WIDTH_M / 2 * view_axes(camera.position, centres, up)[:, 0]
     middle, left, right = camera.project([centres, centres - half, centres + half])
     return np.column_stack([middle, np.linalg.norm(right - left, axis=1)])
+
+
+def within_lens(camera: Camera, heads: Floats) -> Floats:
+    """The heads that lie wholly within the lens's field, which may be wider than the image."""
+    sides = view_axes(camera.position, heads, _ANY_UP)[:, :2]
+    outline = heads[:, None] + _HEAD_BOUNDS_M @ sides
+    return heads[np.isfinite(camera.project(outline)).all(axis=(1, 2))]
 
 
 def covers(heads: Floats, points: Floats) -> Bools:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from headwise.arrays import Floats
-from headwise.face.readings import EVEN_CHANCE, Reader, Reading, covers, heads_of
+from headwise.face.readings import EVEN_CHANCE, Reader, Reading, covers, heads_of, within_lens
 from headwise.vision.sightings import View
 
 _MOST_LOOKS = 3
@@ -16,7 +16,7 @@ def settled_readings(reader: Reader, view: View, guesses: Floats) -> list[Readin
     """The heads near the guesses that are more likely there than not, and inside the image."""
     readings = []
     for looks_left in reversed(range(_MOST_LOOKS)):
-        if not len(guesses):
+        if not len(guesses) or not len(guesses := within_lens(view.camera, guesses)):
             break
         moved = []
         for guess, reading in zip(guesses, reader(view, guesses), strict=True):
@@ -30,9 +30,9 @@ def settled_readings(reader: Reader, view: View, guesses: Floats) -> list[Readin
     return readings
 
 
-def distinct(readings: list[Reading], min_presence: float) -> list[Reading]:
-    """One reading of each head. Sure ones come first, and a face before a likeness within it."""
-    ranked = sorted(readings, key=lambda r: (r.presence < min_presence, r.range))
+def distinct(readings: list[Reading]) -> list[Reading]:
+    """The surest reading of each head."""
+    ranked = sorted(readings, key=lambda r: -r.presence)
     overlaps = covers(heads_of(ranked), heads_of(ranked))
     overlaps |= overlaps.T
     kept: list[int] = []

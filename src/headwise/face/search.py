@@ -6,8 +6,8 @@ import numpy as np
 
 from headwise.arrays import Floats
 from headwise.face.cascades import HaarDetector
-from headwise.face.descriptor_reader import shows_face
-from headwise.face.readings import covers
+from headwise.face.descriptor_reader import legible_presence, shows_face
+from headwise.face.readings import EVEN_CHANCE, covers, within_lens
 from headwise.face.settings import FaceTrackerSettings
 from headwise.face.tables import upright_axes
 from headwise.geometry.camera import Camera
@@ -17,11 +17,11 @@ from headwise.vision.network import HEAD_WIDTH_M
 from headwise.vision.search import Sweep, search_tiles
 from headwise.vision.sightings import View, guess_heads, look
 
-_MIN_DETECTION = 0.15
-_MIN_PRESENCE_BY_LOOK = (0.15, 0.6)  # the first look is off centre, and so less sure
+_MIN_DETECTION = 0.2
+_MIN_FIRST_PRESENCE = 0.15
 _HAAR_SLOWNESS = 5
 _CLOSE_UP_SHARES = np.array([0.5, 0.75, 1.1])  # head widths, of the image's shorter side
-_MUCH_NEARER = 0.6
+_SAME_LOG_SIZE = 0.5
 
 
 class FaceSearch:
@@ -53,33 +53,35 @@ class FaceSearch:
         An urgent search covers the whole image, unless it did so lately or the cascades do it.
         """
         elapsed, self._time = time - self._time, time
+        is_first = math.isinf(elapsed)
         if is_urgent and self._describer and time - self._hurried_at >= self._period_s:
             elapsed, self._hurried_at = math.inf, time
-        heads = np.empty((0, 3))
+        heads: Floats = np.empty((0, 3))
         if due := self._sweep.due(elapsed):
             tiles = [self._tiles[index] for index in due]
             found = np.vstack([t.search(self._detector, view.image, _MIN_DETECTION) for t in tiles])
             found = found[np.argsort(-found[:, 3], kind="stable")]
             heads = self._vetted(view, guess_heads(view.camera, found[:, :2], found[:, 2]), known)
-        if elapsed >= self._period_s:  # detectors need context, which a close-up has cut away
-            heads = np.vstack(
-                [heads, self._vetted(view, self._close_ups, np.vstack([known, heads]))]
-            )
+        if is_first and not len(heads):  # detectors need context, which a close-up has cut away
+            return self._vetted(view, self._close_ups, known)
         return heads
 
     def _vetted(self, view: View, heads: Floats, known: Floats) -> Floats:
         """Those that are new, centred by the descriptor if it too sees a face there."""
         heads = _unexplained(heads, known)[: self._most_proposals]
-        for least in _MIN_PRESENCE_BY_LOOK:
-            if self._describer and len(heads):
+        for is_centred in (False, True):
+            if self._describer and len(heads) and len(heads := within_lens(view.camera, heads)):
                 seen = look(self._describer, {0: view}, np.zeros(len(heads), int), heads, self._up)
-                kept = (seen.found.presence > least) & shows_face(seen.found)
+                if is_centred:
+                    kept = (legible_presence(seen.found) > EVEN_CHANCE) & shows_face(seen.found)
+                else:
+                    kept = seen.found.presence > _MIN_FIRST_PRESENCE
                 heads = _unexplained(seen.heads[kept], known)
         return heads
 
 
 def _unexplained(heads: Floats, known: Floats) -> Floats:
-    """A known head explains what it covers, but not a much larger head around it."""
-    ranges, known_ranges = np.linalg.norm(heads, axis=1), np.linalg.norm(known, axis=1)
-    is_explained = covers(known, heads) & (ranges > _MUCH_NEARER * known_ranges[:, None])
+    """A known head explains what it covers, if that is of about its own size."""
+    ratios = np.linalg.norm(heads, axis=1) / np.linalg.norm(known, axis=1, keepdims=True)
+    is_explained = covers(known, heads) & (np.abs(np.log(ratios)) < _SAME_LOG_SIZE)
     return heads[~is_explained.any(axis=0)]

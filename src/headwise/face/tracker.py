@@ -18,6 +18,8 @@ from headwise.geometry.camera import Camera
 from headwise.records import NANOSECONDS, Frame, Table, positions
 from headwise.vision.sightings import View
 
+_PROBATION_S = 0.3  # until a track has been sure this long, its doubtful frames are not reported
+
 
 def face_reader(features: str, camera_roll: float = 0.0) -> Reader:
     return HaarReader(camera_roll) if features == "haar" else DescriptorReader(camera_roll)
@@ -49,21 +51,22 @@ class FaceTracker:
     def step(self, frame: Frame) -> Table:
         view, settings = self._view(frame), self._settings
         followed = sum(track.seen_at == self._time for track in self._tracks)
-        self._advance(frame.stamp_ns)
+        dt = self._advance(frame.stamp_ns)
 
         expected = np.reshape([track.head for track in self._tracks], (-1, 3))
         readings = settled_readings(self._reader, view, expected[view.camera.sees(expected)])
         is_urgent = len(readings) < followed
         proposals = self._search.propose(view, self._time, heads_of(readings), is_urgent)
         found = settled_readings(self._reader, view, proposals)
-        readings = distinct(readings + list(filter(self._is_sure, found)), settings.min_presence)
+        readings = distinct(readings + list(filter(self._is_sure, found)))
 
         pairs, is_jolted = associate(self._tracks, readings)
         for track, reading in pairs.items():
             track.update(reading, is_jolted)
-            track.seen_at = self._time
             if reading.presence >= settings.min_presence:
-                track.sure_at = self._time
+                track.sure_at, track.sure_for = self._time, track.sure_for + dt
+            if track.sure_at == self._time or track.sure_for >= _PROBATION_S:
+                track.seen_at = self._time
         for reading in filter(self._is_sure, readings):
             if reading not in pairs.values() and len(self._tracks) < settings.max_faces:
                 self._tracks.append(Track(self._next_id, reading, self._time, self._roll))
@@ -83,23 +86,24 @@ class FaceTracker:
             self._search = FaceSearch(self._camera, self._settings)
         return View(self._camera, image)
 
-    def _advance(self, stamp_ns: int) -> None:
-        """Drop the tracks that have expired by now, and predict the others."""
+    def _advance(self, stamp_ns: int) -> float:
+        """Drop the tracks that have expired by now, predict the others, and return the step."""
         if self._start_ns is None or (stamp_ns - self._start_ns) / NANOSECONDS < self._time:
             self.reset()
             self._start_ns = stamp_ns
         time = (stamp_ns - self._start_ns) / NANOSECONDS
         oldest = min(time - self._settings.memory_time, self._time)
         self._tracks = [track for track in self._tracks if track.sure_at >= oldest]
+        dt, self._time = time - self._time, time
         for track in self._tracks:
-            track.predict(time - self._time)
-        self._time = time
+            track.predict(dt)
+        return dt
 
     def _is_sure(self, reading: Reading) -> bool:
         return reading.shows_face and reading.presence >= self._settings.min_presence
 
     def _report(self, pairs: dict[Track, Reading]) -> np.ndarray:
-        shown = {track: reading for track, reading in pairs.items() if reading.shows_face}
+        shown = {t: r for t, r in pairs.items() if t.seen_at == self._time and r.shows_face}
         rows = score_rows(list(shown.values()))
         if not shown:
             return rows

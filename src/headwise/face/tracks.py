@@ -24,6 +24,7 @@ _RATE_LIFETIME_S = 0.5  # so that a lost track comes to rest
 class Track:
     def __init__(self, track_id: int, reading: Reading, time: float, camera_roll: float) -> None:
         self.id, self.born_at, self.seen_at, self.sure_at = track_id, time, time, time
+        self.sure_for = 0.0  # seconds in all
         self._axes = upright_axes(camera_roll)
         self._filter = KalmanFilter(dim_x=6, dim_z=3)
         self._filter.H = np.eye(3, 6)

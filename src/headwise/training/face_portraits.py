@@ -1,7 +1,7 @@
 """Simulated portraits with exact truth, as a drone or a webcam would take them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -52,7 +52,7 @@ def simulated_portraits(
             figure = light_figure(person, replace(posture, head_tilt=tilt), random_light(rng))
             for _ in range(_VIEWS_PER_POSE):
                 camera = _camera_near(rng, figure.head_centre, widest_yaw)
-                picture = _before(walls[rng.integers(_WALLS)], figure, camera)
+                picture = before_wall(walls[rng.integers(_WALLS)], [figure], camera)
                 image = random_sensor(rng).capture(picture, 1.0, grain.like(picture, rng))
                 head = camera.rotation @ figure.head_centre + camera.translation
                 angles = yaw_and_tilt(head, camera.rotation @ direction(0.0, tilt))
@@ -76,8 +76,11 @@ def _camera_near(rng: Generator, head: Floats, widest_yaw: float) -> Camera:
     return replace(camera, matrix=matrix)
 
 
-def _before(wall: Floats, figure: Figure, camera: Camera) -> Image:
+def before_wall(wall: Floats, figures: Sequence[Figure], camera: Camera) -> Image:
+    """The figures, drawn over the top left part of a picture."""
     picture = np.clip(wall[: camera.height, : camera.width], 0, 255).astype(np.uint8)
-    if layer := render(figure, camera):
-        layer.draw_on(picture, np.full(picture.shape[:2], np.inf, np.float32))
+    depth = np.full(picture.shape[:2], np.inf, np.float32)
+    for figure in figures:
+        if layer := render(figure, camera):
+            layer.draw_on(picture, depth)
     return picture
