@@ -51,3 +51,39 @@ def room(
                 truth.write(states)
     print(f"{people} people in {len(party)} frame sets from {len(party.rig.cameras)} cameras")
     print("Wrote", ", ".join(str(out / name) for name in names))
+
+
+@app.command()
+def swarm(
+    out: options.OutFolder,
+    seed: options.Seed = 0,
+    people: Annotated[
+        int, typer.Option(metavar="N", min=0, help="The operator, and then bystanders.")
+    ] = 1,
+    seconds: Annotated[float, typer.Option(metavar="S", help="How long the scene lasts.")] = 10.0,
+    hard: Annotated[
+        bool,
+        typer.Option("--hard", help="Add gusts, lens error, free-running clocks and lost frames."),
+    ] = False,
+    drones: Annotated[int, typer.Option(metavar="N", help="How many drones.")] = 4,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Simulate drones around an operator, into bag, calibration.yaml and truth.csv."""
+    from headwise.formats.calibration import write_lenses
+    from headwise.formats.results import BAG, result_folder
+    from headwise.formats.swarm_table import write_swarm
+    from headwise.simulation.swarm import Swarm
+    from headwise.simulation.swarm_footage import write_swarm_bag
+    from headwise.simulation.swarm_truth import true_state
+
+    names = [BAG, CALIBRATION, TRUTH]
+    with result_folder(out, names, overwrite) as drafts:
+        scene = Swarm(seed, people, seconds, hard, drones)
+        write_lenses(drafts / CALIBRATION, scene.lenses)
+        with progress_bars() as report:
+            write_swarm_bag(drafts / BAG, scene, report)
+        with write_swarm(drafts / TRUTH) as truth:
+            for shots in scene:
+                truth.write(true_state(scene, shots))
+    print(f"{people} people in {len(scene)} frames from each of {drones} drone(s)")
+    print("Wrote", ", ".join(str(out / name) for name in names))

@@ -3,18 +3,19 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from headwise.face.settings import FaceSettings
 from headwise.face.swarm import SwarmFusion
 from headwise.face.swarm_rounds import Round, Rounds
+from headwise.face.swarm_settings import FusionSettings
 from headwise.face.swarm_tables import Fix, SwarmState
 from headwise.records import NANOSECONDS, Table
 
 _LOOK_AHEAD_NS = NANOSECONDS // 2  # so that every picture has a fix on both sides
 
 
-@dataclass(frozen=True, eq=False)
-class SwarmMoment:
-    faces: Round
-    state: SwarmState
+@dataclass(frozen=True)
+class SwarmSettings(FusionSettings, FaceSettings):
+    """The parameters of all three stages."""
 
 
 def fuse_recording(
@@ -22,7 +23,7 @@ def fuse_recording(
     drones: Iterable[str],
     faces: Iterable[tuple[str, Table]],
     fixes: Iterable[Fix] = (),
-) -> Iterator[SwarmMoment]:
+) -> Iterator[SwarmState]:
     """Fuse drones' `FACE_STATE` tables. Both streams are in order of time, and read as needed."""
     coming = iter(fixes)
     fix = next(coming, None)
@@ -31,7 +32,7 @@ def fuse_recording(
         while fix and fix.stamp_ns <= horizon_ns:
             fusion.note(fix)
             fix = next(coming, None)
-        yield SwarmMoment(tables, fusion.step(tables))
+        yield fusion.step(tables)
 
 
 def _rounds(rounds: Rounds, faces: Iterable[tuple[str, Table]]) -> Iterator[Round]:

@@ -27,7 +27,7 @@ class Rounds:
             return []
         rounds = self.flush() if drone in self._open else []
         self._open[drone], self._latest_ns[drone] = table, table.stamp_ns
-        # Where cameras run in step, waiting for one that is ahead would put the rest a frame behind.
+        # With cameras in step, waiting for one that is ahead would put the rest a frame behind.
         ahead = {
             name
             for name in self._awaited & self._latest_ns.keys()

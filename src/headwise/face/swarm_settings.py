@@ -1,5 +1,6 @@
 """Swarm fusion's parameters."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from headwise.errors import InputError
@@ -53,6 +54,11 @@ class FusionSettings(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.named_faces()
+
+    def check_operator(self, drones: Collection[str]) -> None:
+        for drone, _ in sorted(self.named_faces()):
+            if drone not in drones:
+                raise InputError(f"operator names {drone}; choose from {', '.join(drones)}")
 
     def named_faces(self) -> set[FaceKey]:
         faces = set()
