@@ -32,7 +32,7 @@ LOOKS: dict[str, dict[str, Any]] = {
 
 
 def estimate(model: FaceModel, people: int, **looks: Any) -> tuple[np.ndarray, Floats]:
-    """A row for each portrait, whose id is 0 if its face was missed; true yaw, tilt and distance."""
+    """A row for each portrait, with id 0 for a missed face; true yaw, tilt and distance."""
     states, truth = [], []
     for portrait in simulated_portraits(np.random.default_rng(SEED), people, math.pi / 2, **looks):
         pipeline = FacePipeline(portrait.camera, model, FaceSettings())

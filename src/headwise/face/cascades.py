@@ -9,10 +9,15 @@ import numpy as np
 from headwise.arrays import Floats, Image
 from headwise.errors import InputError
 from headwise.vision.detector import LARGEST_PX, SMALLEST_PX, Detector
+from headwise.vision.network import HEAD_WIDTH_M
+
+WINDOW_M = 0.22
+"""The mean side of the windows that fire on an average face."""
 
 FRONTAL, MIRRORED_FRONTAL, PROFILE, MIRRORED_PROFILE = range(4)
 _FILES = ("haarcascade_frontalface_alt.xml", "haarcascade_profileface.xml")
 _SCALE_STEP = 1.1
+_HEAD_SHARE = HEAD_WIDTH_M / WINDOW_M
 
 
 class Cascades:
@@ -51,13 +56,13 @@ def presence(window_count: float) -> float:
 class HaarDetector(Detector):
     """The cascades in the detector's place. They need faces `ENLARGEMENT` times as wide."""
 
-    ENLARGEMENT = 2.5
+    ENLARGEMENT = 2.0
 
     def __init__(self) -> None:
         self._cascades = Cascades()
 
     def __call__(self, image: Image, min_score: float) -> Floats:
-        sides = (round(self.ENLARGEMENT * side) for side in (SMALLEST_PX, LARGEST_PX))
+        sides = (round(self.ENLARGEMENT * head / _HEAD_SHARE) for head in (SMALLEST_PX, LARGEST_PX))
         windows = self._cascades.windows(image, *sides)[:, :3]
         faces = []
         while len(windows):
@@ -66,7 +71,7 @@ class HaarDetector(Detector):
             cluster = neighbours[np.argmax(neighbours.sum(axis=1))]
             if (score := presence(cluster.sum() / 4)) < min_score:  # the mean of the four passes
                 break
-            faces.append([*windows[cluster].mean(axis=0), score])
+            faces.append([*windows[cluster].mean(axis=0) * (1, 1, _HEAD_SHARE), score])
             windows = windows[~cluster]
         return np.reshape(faces, (-1, 4))
 

@@ -4,16 +4,14 @@ import numpy as np
 
 from headwise.arrays import Floats, Image
 from headwise.face import cascades
+from headwise.face.cascades import WINDOW_M
 from headwise.face.readings import FACE_AHEAD_M, FACE_BELOW_M, Reading
 from headwise.face.tables import upright_axes
 from headwise.geometry.sightlines import view_axes
 from headwise.vision.crops import upright_crops
 from headwise.vision.sightings import View
 
-WINDOW_M = 0.2
-"""The mean side of the windows that fire on an average face."""
-
-# A region is rescaled so that this mean is 42 px, which keeps the counts steady with distance.
+# A region is rescaled so that its mean window is 42 px, which keeps the counts steady.
 _METRES_PER_PX = WINDOW_M / 42
 _REGION_PX, _SMALLEST_WINDOW_PX, _LARGEST_WINDOW_PX = 70, 30, 60
 _LEAST_NOISE = np.diag([0.01, 0.01, 0.05]) ** 2  # metres, metres, log size

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from headwise.arrays import Floats
-from headwise.face.haar_reader import WINDOW_M
+from headwise.face.cascades import WINDOW_M
 from headwise.vision.network import HEAD_WIDTH_M
 
 COMPONENTS = 3
