@@ -1,0 +1,1 @@
+"""LWPR against its rivals, on real faces."""

@@ -1,0 +1,1 @@
+"""FEGA-MTL against its rivals, on simulated heads."""
