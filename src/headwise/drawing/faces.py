@@ -1,13 +1,14 @@
 """One camera's picture, with a box, a direction and a caption on each face."""
 
 import math
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 
 from headwise.arrays import Image
 from headwise.drawing import pen
-from headwise.drawing.people import person_colour
+from headwise.drawing.people import Colour, person_colour
 from headwise.face.tables import face_directions
 from headwise.geometry.camera import Camera
 from headwise.records import Table, positions
@@ -16,13 +17,15 @@ _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) / 2
 _POINTER_M = np.array([0.1, 0.25])  # from the nose outwards
 
 
-def annotate_faces(canvas: Image, camera: Camera, states: Table) -> None:
+def annotate_faces(
+    canvas: Image, camera: Camera, states: Table, colour_of: Callable[[int], Colour] = person_colour
+) -> None:
     """Draw `FACE_STATE` rows in place, on the camera's image at any size."""
     scale = np.array([canvas.shape[1] / camera.width, canvas.shape[0] / camera.height])
     line_px = max(1, round(max(canvas.shape) / 900))
     rows = states.rows[np.argsort(-states.rows["distance"])]
     for row, head, facing in zip(rows, positions(rows), face_directions(rows), strict=True):
-        colour = person_colour(row["id"])
+        colour = colour_of(row["id"])
         box = (np.array([row["u"], row["v"]]) + row["width"] * _SQUARE + 0.5) * scale - 0.5
         pen.lines(canvas, [box], colour, line_px + 1)
         reach = _POINTER_M * min(row["distance"], 1.0)  # a close-up's would pass the camera

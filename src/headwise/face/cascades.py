@@ -17,6 +17,7 @@ WINDOW_M = 0.22
 FRONTAL, MIRRORED_FRONTAL, PROFILE, MIRRORED_PROFILE = range(4)
 _FILES = ("haarcascade_frontalface_alt.xml", "haarcascade_profileface.xml")
 _SCALE_STEP = 1.1
+_SEARCH_WEIGHT = 0.1  # of a window anywhere in the image, against one where a face is expected
 _HEAD_SHARE = HEAD_WIDTH_M / WINDOW_M
 
 
@@ -49,8 +50,8 @@ class Cascades:
 
 
 def presence(window_count: float) -> float:
-    """A count of windows on the detector's scale: two are an even chance, and seven are sure."""
-    return float(1 - 0.5 ** (window_count / 2))
+    """A count of windows on the detector's scale: two make a face likely, and four sure."""
+    return float(1 - 0.55**window_count)
 
 
 class HaarDetector(Detector):
@@ -69,7 +70,7 @@ class HaarDetector(Detector):
             gaps = np.abs(windows[:, None] - windows).max(axis=2)
             neighbours = gaps < 0.35 * windows[:, 2]
             cluster = neighbours[np.argmax(neighbours.sum(axis=1))]
-            if (score := presence(cluster.sum() / 4)) < min_score:  # the mean of the four passes
+            if (score := presence(cluster.sum() * _SEARCH_WEIGHT)) < min_score:
                 break
             faces.append([*windows[cluster].mean(axis=0) * (1, 1, _HEAD_SHARE), score])
             windows = windows[~cluster]

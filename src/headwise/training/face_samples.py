@@ -12,7 +12,7 @@ from headwise.arrays import Floats, Ints
 from headwise.errors import InputError
 from headwise.evaluation.pointing04_pictures import degraded, resized
 from headwise.face.haar_reader import HaarReader
-from headwise.face.readings import Reading, score_rows
+from headwise.face.readings import Reading, heads_of, score_rows
 from headwise.face.regions import settled_readings
 from headwise.face.settings import FaceTrackerSettings
 from headwise.face.tracker import FaceTracker, face_reader
@@ -25,7 +25,7 @@ from headwise.training.face_portraits import PORTRAITS_PER_PERSON, simulated_por
 from headwise.vision.sightings import View
 
 _WIDEST_YAW = math.radians(95)
-_TRACKING_ERROR_M, _TRACKING_RANGE_ERROR = 0.012, 0.05
+_TRACKING_ERROR_M, _TRACKING_RANGE_ERROR = 0.012, 0.1
 _STEEPEST_TILT_DEG = 30
 _POINTING_VIEW_DEG, _SMALLEST_POINTING_SCALE = 30, 0.25
 
@@ -50,7 +50,11 @@ def simulated_samples(features: str, people: int, rng: Generator, progress: Prog
     for count, portrait in enumerate(simulated_portraits(rng, people, _WIDEST_YAW), start=1):
         guess = portrait.head * rng.lognormal(0, _TRACKING_RANGE_ERROR)
         guess += rng.normal(0, _TRACKING_ERROR_M, 3)
-        readings = settled_readings(reader, View(portrait.camera, portrait.image), guess[None])
+        view = View(portrait.camera, portrait.image)
+        # A reading leans towards its guess, so the second one is the freer of the truth.
+        readings = settled_readings(
+            reader, view, heads_of(settled_readings(reader, view, guess[None]))
+        )
         found += [(r, portrait.truth, portrait.person) for r in readings if r.shows_face]
         progress("Scoring simulated faces", count / (people * PORTRAITS_PER_PERSON))
     return _samples(found)
