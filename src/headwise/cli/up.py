@@ -36,6 +36,22 @@ def room(
         graph.wait()
 
 
+@app.command()
+def swarm(
+    config: Annotated[
+        Path, typer.Argument(metavar="CONFIG", help="A file like config/swarm.yaml.")
+    ],
+    assignments: options.Assignments = None,
+) -> None:
+    """Place drones around an operator. --set overrides an option of CONFIG."""
+    from headwise.nodes.runner import require_ros, running
+    from headwise.nodes.swarm_graph import SWARM
+
+    require_ros()
+    with running(SWARM.configure(config, _overrides(assignments or []))[1]) as graph:
+        graph.wait()
+
+
 def _overrides(assignments: list[str]) -> dict[str, str]:
     parts = [assignment.partition("=") for assignment in assignments]
     for name, equals, _ in parts:

@@ -20,9 +20,9 @@ OPERATOR_COLOUR = person_colour(1)
 _FLOOR: Colour = (46, 38, 32)
 _RING: Colour = (82, 70, 60)
 _CIRCLE = direction(np.linspace(0, 2 * np.pi, 97))[:, :2]
-_LEAST_REACH_M, _MAX_RINGS = 3.4, 8
+_LEAST_REACH_M, _MAX_RINGS = 2.4, 8
 _LINE_PX, _MAX_LINES, _CAPTION_PX = 24, 8, 22
-_COLUMNS = {"angle": 0.38, "range": 0.52, "height": 0.67}  # right edges, as shares of the width
+_COLUMNS = {"angle": 0.34, "range": 0.48, "height": 0.63}  # right edges, as shares of the width
 _KEPT_NS = NANOSECONDS * 0.3
 _GAZE_M, _GAZE_HALF_ANGLE = 1.0, np.radians(17)
 
@@ -125,7 +125,7 @@ class SwarmPlan:
             colour = drone_colour(row, best)
             y = self._draw_line(canvas, line, drone, cells, colour)
             note = "best view" if drone == best else "" if row["face_id"] else "no face"
-            pen.text(canvas, note, (0.7 * self._size[0], y), colour, 12, (0, 0.5))
+            pen.text(canvas, note, (0.66 * self._size[0], y), colour, 12, (0, 0.5))
             if row["too_close"]:
                 pen.text(canvas, "too close", (self._size[0] - 8, y), TOO_CLOSE, 12, (1, 0.5))
 

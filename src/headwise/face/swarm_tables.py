@@ -11,7 +11,7 @@ import numpy as np
 from headwise.arrays import Floats
 from headwise.records import Table
 
-MAX_NAME_BYTES = 64
+MAX_DRONES, MAX_NAME_BYTES = 64, 64
 
 DRONE_PLACE = [
     ("angle", "<f4"),  # the drone's bearing from the nose, counter-clockwise

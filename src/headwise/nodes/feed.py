@@ -43,7 +43,8 @@ class Shot:
 class CameraFeed:
     """Groups the images of `topics`, given by camera name. It subscribes while a node listens.
 
-    `check` raises `InputError` for a frame that must be left out.
+    `check` raises `InputError` for a frame that must be left out. `frame_ids` holds the tf frame
+    that each camera's images name.
     """
 
     def __init__(
@@ -56,6 +57,8 @@ class CameraFeed:
         self._node, self._check = node, check
         self._listeners: list[Callable[[Shot], None]] = []
         self._grouper = FrameGrouper(topics)
+        self.frame_ids: dict[str, str] = {}
+        self._local: set[str] = set()
         self._stamps_ns: dict[str, int] = {}
         self._last_set_ns: int | None = None
         self._heard_at = time.monotonic()
@@ -72,19 +75,24 @@ class CameraFeed:
         self._listeners = [*others, listener] if wanted else others
         self._follow_demand()
 
+    def supply(self, camera: str) -> None:
+        """Take this camera's frames from `add`, and no longer from its topic."""
+        self._local.add(camera)
+        self._follow_demand()
+
     def add(self, camera: str, stamp_ns: int, decode: Callable[[], Image]) -> None:
         """Take one frame."""
         self._heard_at = time.monotonic()
         self._announce(self._grouper.add(_Undecoded(camera, stamp_ns, _NO_PIXELS, decode)))
 
     def _follow_demand(self) -> None:
-        for source in self._inputs.values():
-            source.wanted = bool(self._listeners)
+        for camera, source in self._inputs.items():
+            source.wanted = bool(self._listeners) and camera not in self._local
 
     def _on_image(self, camera: str, message: Any) -> None:
         stamp_ns = header_stamp_ns(message)
         is_unstamped = stamp_ns == self._stamps_ns.get(camera) == 0  # a video starts with one zero
-        self._stamps_ns[camera] = stamp_ns
+        self._stamps_ns[camera], self.frame_ids[camera] = stamp_ns, message.header.frame_id
         if is_unstamped:
             self._inputs[camera].health.trouble(
                 "unstamped", "images have no stamp, so their arrival time is used; fix the driver"

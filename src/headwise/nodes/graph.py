@@ -21,6 +21,14 @@ MODULE_COMMAND = (sys.executable, "-m", "headwise.nodes.main")
 _ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 
 
+def check_ros_name(name: str) -> None:
+    if not _ROS_NAME.fullmatch(name):
+        raise InputError(
+            f"{name!r} is not a ROS name; use letters, digits and underscores between slashes, and "
+            "start no part with a digit"
+        )
+
+
 @dataclass(frozen=True)
 class Process:
     """Nodes that run together, with the same parameters and remappings.
@@ -37,11 +45,7 @@ class Process:
     def __post_init__(self) -> None:
         namespaces = [self.namespace] if self.namespace else []
         for name in (*namespaces, *self.remappings, *self.remappings.values()):
-            if not _ROS_NAME.fullmatch(name):
-                raise InputError(
-                    f"{name!r} is not a ROS name; use letters, digits and underscores between "
-                    "slashes, and start no part with a digit"
-                )
+            check_ros_name(name)
 
     @property
     def label(self) -> str:

@@ -50,7 +50,7 @@ class Input:
 
     A reliable subscription hears nothing from a best-effort publisher, and a best-effort one
     loses large messages, so reliability follows the publishers'. An `InputError` from `receive`
-    counts as a bad message.
+    counts as a bad message. Silence is a fault, unless the input is `optional`.
     """
 
     def __init__(
@@ -60,11 +60,12 @@ class Input:
         routes: Sequence[Route],
         receive: Callable[[Any], None],
         best_effort: bool = False,
+        optional: bool = False,
     ) -> None:
         self.health = node.health(name)
         self.wanted = True
         self._node, self._name, self._routes = node, name, routes
-        self._receive, self._best_effort = receive, best_effort
+        self._receive, self._best_effort, self._optional = receive, best_effort, optional
         self._subscription: Subscription | None = None
         self._choice: tuple[Route, QoSProfile] | None = None
         self._heard_at: float | None = None
@@ -80,6 +81,8 @@ class Input:
             self._heard_at, self.health.fault = None, ""
             return
         self._subscribe(self._choose() or self._choice)
+        if self._optional:
+            return
         self._heard_at = self._heard_at or time.monotonic()
         silence_s = time.monotonic() - self._heard_at
         has_heard = self.health.counts["handled"] > 0

@@ -1,0 +1,143 @@
+"""The `swarm_fusion` node: every drone's faces, attitude and pose in; their places out."""
+
+import time
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from sensor_msgs.msg import Imu, PointCloud2
+from std_msgs.msg import String
+from visualization_msgs.msg import MarkerArray
+
+from headwise.errors import InputError
+from headwise.face.swarm import SwarmFusion, check_name
+from headwise.face.swarm_rounds import Round, Rounds
+from headwise.face.swarm_settings import FusionSettings
+from headwise.face.swarm_tables import MAX_DRONES, SwarmState
+from headwise.face.swarm_views import check_faces
+from headwise.face.tables import FACE_STATE
+from headwise.formats.bag_writer import WORLD_FRAME
+from headwise.formats.calibration import read_fixed_cameras
+from headwise.formats.camera_rolls import read_camera_rolls
+from headwise.formats.fixes import fix_from_message
+from headwise.nodes import swarm_topics, topics
+from headwise.nodes.backlog import Backlog
+from headwise.nodes.base import HeadwiseNode, Shared
+from headwise.nodes.graph import check_ros_name
+from headwise.nodes.inputs import Input, Route, table_input
+from headwise.nodes.messages import header, table_message
+from headwise.nodes.parameters import declare_settings
+from headwise.nodes.swarm_markers import SwarmSheet
+from headwise.nodes.swarm_messages import drones_message, operator_message
+from headwise.nodes.throttle import DrawSettings, Throttle
+from headwise.records import NANOSECONDS, Table
+from headwise.settings import Settings, parameter
+
+_DISCOVER_EVERY_S, _FLUSH_AFTER_S = 0.5, 0.1
+
+
+@dataclass(frozen=True)
+class SwarmNodeSettings(Settings):
+    drones: tuple[str, ...] = parameter(
+        (), "The drones' namespaces; otherwise all that come to publish face_states"
+    )
+    calibration: str = parameter(
+        "", "A file with the poses of cameras that stay still", unit="path"
+    )
+    world_frame: str = parameter(WORLD_FRAME, "The name of the poses' frame, in headers")
+    operator_frame: str = parameter("operator", "The name of the operator's frame, in headers")
+
+
+class SwarmFusionNode(HeadwiseNode):
+    def __init__(self, name: str, shared: Shared) -> None:
+        super().__init__(name, shared)
+        self._own = own = declare_settings(self, SwarmNodeSettings)
+        self._settings = declare_settings(self, FusionSettings)
+        self._throttle = Throttle(declare_settings(self, DrawSettings))
+        fixed = read_fixed_cameras(Path(own.calibration)) if own.calibration else ()
+        rolls = read_camera_rolls(Path(own.calibration), fixed) if fixed else {}
+        self._fusion = SwarmFusion(self._settings, fixed, rolls)
+        self._states = self.result_publisher(PointCloud2, swarm_topics.SWARM_STATES)
+        self._operator = self.result_publisher(PointCloud2, swarm_topics.OPERATOR_STATE)
+        self._pose = self.result_publisher(PoseWithCovarianceStamped, swarm_topics.OPERATOR_POSE)
+        self._best = self.result_publisher(String, swarm_topics.BEST_DRONE)
+        self._markers = self.result_publisher(MarkerArray, topics.MARKERS)
+        self._health = self.health("fusing")
+        self._backlog = Backlog(self, self._health, self._fuse)
+        self._rounds, self._heard_at = Rounds(own.drones), time.monotonic()
+        self._drones: set[str] = set()
+        for drone in own.drones:
+            self._admit(drone)
+        if own.drones:
+            self._settings.check_operator(own.drones)
+        else:
+            self.every(_DISCOVER_EVERY_S, self._discover)
+        if not self.lossless:
+            self.every(_FLUSH_AFTER_S, self._flush)
+
+    def _discover(self) -> None:
+        prefix, suffix = self.get_namespace().rstrip("/") + "/", f"/{swarm_topics.FACE_STATES}"
+        for topic, _ in self.get_topic_names_and_types():
+            if topic.startswith(prefix) and topic.removeprefix(prefix).endswith(suffix):
+                with self._health.surviving():
+                    self._admit(topic.removeprefix(prefix).removesuffix(suffix))
+        waiting = f"waiting for {prefix}NAME{suffix}; start a drone's nodes in that namespace"
+        self._health.fault = "" if self._drones else waiting
+
+    def _admit(self, drone: str) -> None:
+        if drone in self._drones:
+            return
+        check_name(drone)
+        check_ros_name(drone)
+        if len(self._drones) == MAX_DRONES:
+            raise InputError(f"{drone} is one more than {MAX_DRONES} drones; split the swarm")
+        self._drones.add(drone)
+        faces = f"{drone}/{swarm_topics.FACE_STATES}"
+        table_input(self, faces, FACE_STATE, partial(self._on_faces, drone))
+        for leaf, kind in ((swarm_topics.IMU, Imu), (swarm_topics.POSE, PoseStamped)):
+            route = Route(f"{drone}/{leaf}", kind)
+            Input(self, route.topic, [route], partial(self._on_fix, drone), optional=True)
+
+    def _on_fix(self, drone: str, message: Any) -> None:
+        self._fusion.note(fix_from_message(drone, message))
+
+    def _on_faces(self, drone: str, faces: Table) -> None:
+        check_faces(drone, faces)
+        self._heard_at = time.monotonic()
+        for tables in self._rounds.add(drone, faces):
+            self._backlog.put(tables)
+
+    def _flush(self) -> None:
+        if time.monotonic() - self._heard_at > _FLUSH_AFTER_S:
+            for tables in self._rounds.flush():
+                self._backlog.put(tables)
+
+    def _fuse(self, tables: Round) -> None:
+        state, own = self._fusion.step(tables), self._own
+        self._states.publish(drones_message(state.drones, own.operator_frame))
+        self._operator.publish(table_message(state.operator, own.world_frame))
+        self._best.publish(String(data=state.best))
+        if len(state.operator.rows) and self._pose.get_subscription_count():
+            self._pose.publish(
+                operator_message(state.operator, self._fusion.level, own.world_frame)
+            )
+        if self._markers.get_subscription_count() and self._throttle.admits(state.drones.stamp_ns):
+            sheet = SwarmSheet(header(state.drones.stamp_ns, own.operator_frame))
+            sheet.add_swarm(state, self._settings.safe_distance)
+            self._markers.publish(MarkerArray(markers=sheet.markers))
+        self._note_health(tables, state)
+
+    def _note_health(self, tables: Round, state: SwarmState) -> None:
+        rows = state.drones.rows
+        near = ", ".join(rows["drone"][rows["too_close"] > 0])
+        self._health.values |= {"placed": len(rows), "best": state.best, "too_close": near}
+        for drone, table in tables.items():
+            lag_s = (state.drones.stamp_ns - table.stamp_ns) / NANOSECONDS
+            if abs(lag_s) > self._settings.max_age:
+                self._health.trouble(
+                    "mistimed",
+                    f"{drone}'s pictures are {-lag_s:+.1f} s off the others'; synchronise the "
+                    "clocks, or lighten its host's load",
+                )
