@@ -9,6 +9,7 @@ NODE_EXECUTABLES = [
     "head_tracker",
     "node_group",
     "pan_classifier",
+    "attention",
     "player",
     "visualizer",
 ]

@@ -1,6 +1,5 @@
 """Array aliases for annotations."""
 
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray

@@ -8,6 +8,7 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Everything but the assumption that values are finite: NaN marks what a camera cannot see.
+# Test for it with `isnan` or a comparison, as reassociation optimises `isfinite` away.
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 
 

@@ -21,13 +21,13 @@ def test_nodes_that_read_images_share_a_process():
     assert options.calibration == str(CONFIG / "rig.yaml")
     assert [process.nodes for process in processes] == [
         ("head_tracker", "head_features", "visualizer"),
-        ("pan_classifier",),
+        ("pan_classifier", "attention"),
     ]
 
 
 def test_an_override_beats_the_file(tmp_path):
     processes = configure(tmp_path, "calibration: rig.yaml\nsplit: false", split="true")
-    assert [len(process.nodes) for process in processes] == [1, 1, 1, 1]
+    assert [len(process.nodes) for process in processes] == [1, 1, 1, 1, 1]
 
 
 def test_an_overriding_path_is_relative_to_the_working_folder(tmp_path, monkeypatch):

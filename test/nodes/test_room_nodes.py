@@ -24,7 +24,8 @@ from headwise.nodes.room_graph import ROOM
 from headwise.nodes.runner import running
 from headwise.nodes.topics import camera_topic
 from headwise.records import FrameSet, Table
-from headwise.room.tables import HEAD_STATE
+from headwise.room.attention import Attention
+from headwise.room.tables import ATTENTION, HEAD_STATE
 
 
 def play(listener, count, topic="head_states", also=(), **options):
@@ -51,7 +52,11 @@ def changed(frame_sets, change):
 def test_shared_nodes_on_raw_images_agree_with_the_direct_call(listener):
     expected = scene().direct()
     poses = listener.messages(PoseArray, "head_poses")
+    looks = listener.tables("attention", ATTENTION)
     assert_same_states(play(listener, len(expected), also=[poses]), expected)
+    attention = Attention(scene().open()[1])
+    direct = {states.stamp_ns: attention.step(states) for states in expected}
+    assert_same_states(looks, [direct[table.stamp_ns] for table in looks])
 
     assert (header_stamp_ns(poses[-1]), poses[-1].header.frame_id) == (expected[-1].stamp_ns, "map")
     for pose, row in zip(poses[-1].poses, expected[-1].rows, strict=True):

@@ -44,6 +44,7 @@ def _room(out: Path, seed: int, seconds: float, overwrite: bool) -> None:
     from headwise.formats.tables import HEAD_COLUMNS, write_tables
     from headwise.formats.video_writer import write_video
     from headwise.nodes.room_replay import replay_room
+    from headwise.room.attention import Attention
     from headwise.simulation.party import Party
     from headwise.training.pan import cached_model
 
@@ -63,7 +64,7 @@ def _room(out: Path, seed: int, seconds: float, overwrite: bool) -> None:
         cached_model(rig, report)
         replay = replay_room(bag, calibration, [states.stamp_ns for states in truth], report)
 
-        picture = RoomPicture(rig)
+        picture, attention = RoomPicture(rig), Attention(rig)
         with (
             write_tables(drafts / HEADS, HEAD_COLUMNS) as heads,
             write_video(drafts / VIDEO, party.rate_hz) as film,
@@ -72,7 +73,7 @@ def _room(out: Path, seed: int, seconds: float, overwrite: bool) -> None:
             pairs = zip(frame_sets, replay.states, strict=True)
             for frame_set, states in reported(pairs, len(party), "Drawing the video", report):
                 heads.write(states)
-                film.write(picture.draw(frame_set, states))
+                film.write(picture.draw(frame_set, states, attention.step(states)))
 
     scores, camera = score_room(replay.states, truth), rig.cameras[0]
     print(

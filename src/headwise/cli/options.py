@@ -29,7 +29,15 @@ _EXPECTED = {bool: "true or false", int: "a whole number", float: "a number"}
 
 def settings_from(kind: type[AnySettings], assignments: Sequence[str] | None) -> AnySettings:
     """Settings with `--set`'s changes, each read as the type of its default."""
-    defaults = {name: default for name, (default, _) in kind.declarations().items()}
+    return settings_from_all([kind], assignments)[0]
+
+
+def settings_from_all(
+    kinds: Sequence[type[Settings]], assignments: Sequence[str] | None
+) -> list[Any]:
+    """Likewise for several stages, each of which takes the names that it declares."""
+    declared = (entry for kind in kinds for entry in kind.declarations().items())
+    defaults = {name: default for name, (default, _) in declared}
     changes: dict[str, Any] = {}
     for assignment in assignments or ():
         name, equals, text = (part.strip() for part in assignment.partition("="))
@@ -42,4 +50,6 @@ def settings_from(kind: type[AnySettings], assignments: Sequence[str] | None) ->
             changes[name] = _FLAGS[text.lower()] if value_type is bool else value_type(text)
         except (KeyError, ValueError) as error:
             raise InputError(f"{name} is {text!r}; give {_EXPECTED[value_type]}") from error
-    return kind(**changes)
+    return [
+        kind(**{n: v for n, v in changes.items() if n in kind.declarations()}) for kind in kinds
+    ]

@@ -28,30 +28,34 @@ def room(
     overwrite: options.Overwrite = False,
     assignments: options.Assignments = None,
 ) -> None:
-    """Track heads and their directions in a recording, into heads.csv."""
+    """Track heads and their directions in a recording, into heads.csv and attention.csv."""
     from headwise.cli.footage import open_room
     from headwise.drawing.room_picture import RoomPicture
+    from headwise.formats.attention_files import ATTENTION_FILE, GROUPS_FILE, write_attention
     from headwise.formats.prefetch import prefetched
     from headwise.formats.results import result_folder
     from headwise.formats.tables import HEAD_COLUMNS, write_tables
     from headwise.formats.video_writer import write_video
+    from headwise.room.attention import Attention
     from headwise.room.pan_model import PanModel
     from headwise.room.pipeline import RoomPipeline
-    from headwise.room.settings import TrackerSettings
+    from headwise.room.settings import AttentionSettings, PanSettings, TrackerSettings
     from headwise.training.pan import cached_model
 
-    settings = options.settings_from(TrackerSettings, assignments)
-    names = [HEADS, VIDEO] if video else [HEADS]
+    kinds = (TrackerSettings, PanSettings, AttentionSettings)
+    tracking, smoothing, attending = options.settings_from_all(kinds, assignments)
+    names = [HEADS, ATTENTION_FILE, GROUPS_FILE] + [VIDEO] * video
     with ExitStack() as stack:
         drafts = stack.enter_context(result_folder(out, names, overwrite))
         given_model = PanModel.load(model) if model else None
         recording, rig = open_room(footage, calibration)
         report = stack.enter_context(progress_bars())
         pan_model = cached_model(rig, report) if given_model is None else given_model
-        pan_model.check_rig(rig)
-        pipeline = RoomPipeline(rig, pan_model, settings)
+        pipeline = RoomPipeline(rig, pan_model, tracking, smoothing)
+        attention = Attention(rig, attending)
 
         heads = stack.enter_context(write_tables(drafts / HEADS, HEAD_COLUMNS))
+        write_looks = stack.enter_context(write_attention(drafts, rig))
         if video:
             picture = RoomPicture(rig)
             film = stack.enter_context(write_video(drafts / VIDEO, recording.frame_rate))
@@ -59,9 +63,11 @@ def room(
         started, count, ids = time.perf_counter(), 0, set()
         for frame_set in reported(frame_sets, recording.length, "Tracking", report):
             states = pipeline.step(frame_set)
+            looks = attention.step(states)
             heads.write(states)
+            write_looks(looks)
             if video:
-                film.write(picture.draw(frame_set, states))
+                film.write(picture.draw(frame_set, states, looks))
             count += 1
             ids.update(states.rows["id"].tolist())
         rate = count / (time.perf_counter() - started)

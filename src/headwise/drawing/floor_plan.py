@@ -7,6 +7,7 @@ import numpy as np
 from headwise.arrays import Floats, Image
 from headwise.drawing import pen
 from headwise.drawing.people import Colour, person_colour
+from headwise.drawing.sight_lines import draw_groups, draw_sight_lines
 from headwise.geometry.angles import direction, pan_and_tilt
 from headwise.geometry.camera import Camera
 from headwise.geometry.rig import Rig
@@ -30,7 +31,7 @@ class FloorPlan:
         self._recent: deque[Table] = deque(maxlen=_MAX_TRAIL_STEPS)
         self._show(np.array([*rig.positions, *rig.targets.values(), *_watched_area(rig)])[:, :2])
 
-    def draw(self, states: Table) -> Image:
+    def draw(self, states: Table, attention: np.ndarray | None = None) -> Image:
         """The plan at one moment. Earlier calls supply the trails."""
         spots = positions(states.rows)[:, :2]
         if np.any(np.abs(spots - self._centre) > self._size / 2 / self._px_per_m - _BORDER_M / 3):
@@ -41,6 +42,9 @@ class FloorPlan:
         history = np.concatenate([table.rows for table in self._recent])
 
         canvas = self._background.copy()
+        if attention is not None:
+            draw_groups(canvas, self._pixels, states.rows, attention)
+            draw_sight_lines(canvas, self._pixels, states.rows, attention, self._rig)
         for row, spot in zip(states.rows, spots, strict=True):
             colour = person_colour(row["id"])
             trail = positions(history[history["id"] == row["id"]])

@@ -1,96 +1,34 @@
 """Every camera's annotated view, beside the floor plan."""
 
-import math
-from collections.abc import Sequence
-
-import cv2
-import numpy as np
+from functools import partial
 
 from headwise.arrays import Image
-from headwise.drawing import pen
 from headwise.drawing.floor_plan import FloorPlan
-from headwise.drawing.view import annotate_view
+from headwise.drawing.mosaic import Mosaic
+from headwise.drawing.sight_lines import draw_sight_lines
+from headwise.drawing.view import annotate_view, canvas_projection
 from headwise.geometry.camera import Camera
 from headwise.geometry.rig import Rig
-from headwise.records import NANOSECONDS, FrameSet, Table
-
-_VIEWS_PX = (1280, 960)  # the most that the views take together
-_PLAN_WIDTH_PX, _LEAST_HEIGHT_PX, _GAP_PX = 600, 540, 4
-_STALE_S = 1.0
+from headwise.records import FrameSet, Table
 
 
-class RoomPicture:
-    """Draws pictures of one size, `width` × `height`, for one run.
-
-    A camera that is missing from a frame set keeps its last view for a second.
-    """
-
+class RoomPicture(Mosaic):
     def __init__(self, rig: Rig) -> None:
-        self._rig = rig
-        columns, cell_width, cell_height = _grid(rig.cameras)
-        views_height = math.ceil(len(rig.cameras) / columns) * (cell_height + _GAP_PX) + _GAP_PX
-        views_width = columns * (cell_width + _GAP_PX) + _GAP_PX
-        self.width = views_width + _PLAN_WIDTH_PX + _GAP_PX
-        self.height = max(views_height, _LEAST_HEIGHT_PX)
-        self._canvas = np.full((self.height, self.width, 3), pen.BACKDROP, np.uint8)
+        super().__init__(rig.cameras)
+        self._rig, self._plan = rig, FloorPlan(rig, *self.plan_size)
 
-        self._tiles: dict[str, Image] = {}  # windows on the canvas
-        for index, camera in enumerate(rig.cameras):
-            scale = min(cell_width / camera.width, cell_height / camera.height)
-            width, height = round(camera.width * scale), round(camera.height * scale)
-            row, column = divmod(index, columns)
-            left = _GAP_PX + column * (cell_width + _GAP_PX) + (cell_width - width) // 2
-            top = _GAP_PX + row * (cell_height + _GAP_PX) + (cell_height - height) // 2
-            top += (self.height - views_height) // 2
-            self._tiles[camera.name] = self._canvas[top : top + height, left : left + width]
-        self._plan_tile = self._canvas[_GAP_PX:-_GAP_PX, views_width:-_GAP_PX]
-        self._plan = FloorPlan(rig, _PLAN_WIDTH_PX, len(self._plan_tile))
-        self._shown_ns: dict[str, int] = {}
-        self._start_ns: int | None = None
+    def draw(self, frame_set: FrameSet, states: Table, attention: Table | None = None) -> Image:
+        """A new image of one moment, from `HEAD_STATE` rows and maybe `ATTENTION` rows."""
+        looks = None if attention is None else attention.rows
 
-    def draw(self, frame_set: FrameSet, states: Table) -> Image:
-        """A new image of one moment. `states` holds `HEAD_STATE` rows."""
+        def annotate(camera: Camera, view: Image) -> None:
+            if looks is not None:
+                pixels = canvas_projection(view, camera)
+                draw_sight_lines(view, pixels, states.rows, looks, self._rig)
+            annotate_view(view, camera, states)
+
         for frame in frame_set.frames:
-            tile = self._tiles[frame.camera]
-            view = _resized(frame.image, tile.shape[1], tile.shape[0])
-            annotate_view(view, self._rig[frame.camera], states)
-            tile[:] = _titled(view, frame.camera)
-            self._shown_ns[frame.camera] = frame_set.stamp_ns
-        for name, tile in self._tiles.items():
-            age_s = abs(frame_set.stamp_ns - self._shown_ns.get(name, -math.inf)) / NANOSECONDS
-            if age_s > _STALE_S:
-                tile[:] = _titled(np.zeros_like(tile), f"{name}: no picture")
-
-        if self._start_ns is None or frame_set.stamp_ns < self._start_ns:
-            self._start_ns = frame_set.stamp_ns
-        elapsed_s, count = (frame_set.stamp_ns - self._start_ns) / NANOSECONDS, len(states.rows)
-        caption = f"{elapsed_s:.1f} s   {count} {'person' if count == 1 else 'people'}"
-        plan = self._plan.draw(states)
-        pen.text(plan, caption, (6, 6), pen.LIGHT, 14, anchor=(0, 0))
-        self._plan_tile[:] = plan
-        return self._canvas.copy()
-
-
-def _grid(cameras: Sequence[Camera]) -> tuple[int, int, int]:
-    """The number of columns that gives the largest views, and a cell's even width and height."""
-    aspect = float(np.median([camera.width / camera.height for camera in cameras]))
-
-    def cell_width(columns: int) -> float:
-        rows = math.ceil(len(cameras) / columns)
-        return min(_VIEWS_PX[0] / columns, _VIEWS_PX[1] / rows * aspect)
-
-    columns = max(range(1, len(cameras) + 1), key=cell_width)
-    width = cell_width(columns)
-    return columns, 2 * round(width / 2), 2 * round(width / aspect / 2)
-
-
-def _resized(image: Image, width: int, height: int) -> Image:
-    """Halving first avoids aliasing, and is faster than `INTER_AREA` at an uneven ratio."""
-    while image.shape[1] > 2 * width:
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_LINEAR)
-    return cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
-
-
-def _titled(view: Image, title: str) -> Image:
-    pen.text(view, title, (0, 0), pen.LIGHT, 12, anchor=(0, 0), plate=pen.BACKDROP)
-    return view
+            self.show(frame, partial(annotate, self._rig[frame.camera]))
+        count = len(states.rows)
+        caption = f"{count} {'person' if count == 1 else 'people'}"
+        return self.compose(frame_set.stamp_ns, self._plan.draw(states, looks), caption)

@@ -1,5 +1,7 @@
 """One camera's picture, with a box, an id and a view frustum on each head."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from headwise.arrays import Floats, Image
@@ -19,14 +21,16 @@ def draw_view(image: Image, camera: Camera, states: Table) -> Image:
     return canvas
 
 
+def canvas_projection(canvas: Image, camera: Camera) -> Callable[[Floats], Floats]:
+    """World points to the pixels of the camera's image at the canvas's size."""
+    scale = np.array([canvas.shape[1] / camera.width, canvas.shape[0] / camera.height])
+    return lambda points: (camera.project(points) + 0.5) * scale - 0.5
+
+
 def annotate_view(canvas: Image, camera: Camera, states: Table) -> None:
     """Draw in place, on the camera's image at any size."""
-    scale = np.array([canvas.shape[1] / camera.width, canvas.shape[0] / camera.height])
+    scale, pixels = canvas.shape[1] / camera.width, canvas_projection(canvas, camera)
     line_px = max(1, round(max(canvas.shape) / 900))
-
-    def pixels(points: Floats) -> Floats:
-        return (camera.project(points) + 0.5) * scale - 0.5
-
     heads = positions(states.rows)
     visible = np.flatnonzero(camera.sees(heads))
     ranges = np.linalg.norm(heads[visible] - camera.position, axis=1)

@@ -18,6 +18,7 @@ NODES = {
     "head_tracker": "headwise.nodes.head_tracker:HeadTrackerNode",
     "head_features": "headwise.nodes.head_features:HeadFeaturesNode",
     "pan_classifier": "headwise.nodes.pan_classifier:PanClassifierNode",
+    "attention": "headwise.nodes.attention:AttentionNode",
     "visualizer": "headwise.nodes.visualizer:VisualizerNode",
     "player": "headwise.nodes.player:PlayerNode",
 }

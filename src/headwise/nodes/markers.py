@@ -7,12 +7,15 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker
 
 from headwise.arrays import Floats
+from headwise.drawing import pen
 from headwise.drawing.people import Colour, frustum_segments, person_colour
 from headwise.geometry.rig import UP, Rig
 from headwise.nodes.messages import point_message
 from headwise.records import positions
+from headwise.room.attention import group_members, sight_lines
 
 _HEAD_M, _LINE_M, _TEXT_M, _LABEL_LIFT_M, _CAMERA_DEPTH_M = 0.22, 0.01, 0.15, 0.25, 0.3
+_WAIST_M = 0.6
 _CAMERA_COLOUR = (170, 170, 170)
 _LIFETIME = Duration(sec=1)  # so that a stalled graph leaves nobody standing
 
@@ -31,6 +34,18 @@ class MarkerSheet:
             self._add("heads", Marker.SPHERE, colour, _HEAD_M, centre)
             self._add_lines("frustums", colour, frustum_segments(row))
             self._add_label("ids", colour, centre, str(row["id"]))
+
+    def add_attention(self, states: np.ndarray, attention: np.ndarray, rig: Rig) -> None:
+        """Lines of sight, white where mutual; conversations at waist height; named targets."""
+        for row, line in sight_lines(states, attention, rig):
+            self._add_lines("looks", pen.LIGHT if row["mutual"] else person_colour(row["id"]), line)
+        for members in group_members(attention):
+            spots = positions(states[np.isin(states["id"], members)]) - _WAIST_M * UP
+            if len(spots):
+                spokes = np.stack(np.broadcast_arrays(spots, spots.mean(axis=0)), axis=1)
+                self._add_lines("groups", pen.LIGHT, spokes)
+        for name, point in rig.targets.items():
+            self._add_label("targets", _CAMERA_COLOUR, np.array(point), name)
 
     def add_cameras(self, rig: Rig) -> None:
         for camera in rig.cameras:

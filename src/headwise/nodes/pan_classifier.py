@@ -16,7 +16,6 @@ from headwise.nodes.room_node import RoomNode
 from headwise.records import Table, positions
 from headwise.room.classifier import PanClassifier
 from headwise.room.pan_model import PanModel
-from headwise.room.pipeline import warm_up
 from headwise.room.settings import PanSettings
 from headwise.room.tables import feature_type
 from headwise.settings import Settings, parameter
@@ -34,7 +33,6 @@ class PanClassifierNode(RoomNode):
         model = self._load(declare_settings(self, ModelSettings).model)
         model.check_rig(self.rig)
         self._classifier = PanClassifier(model, settings)
-        warm_up(self.rig, model)
         self._publish = self.table_output(topics.HEAD_STATES)
         self._poses = self.result_publisher(PoseArray, topics.HEAD_POSES)
         backlog = Backlog(self, self.health("classifying"), self._classify)

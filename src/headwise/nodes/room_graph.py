@@ -48,7 +48,7 @@ def _describe(options: RoomOptions, sections: Mapping[str, Any]) -> list[Process
     viewers = ("visualizer",) if options.visualize else ()
     processes = options.processes(_IMAGE_READERS + viewers, common, remappings)
     processes += options.processes(
-        ["pan_classifier"], {**common, "model": options.model}, remappings
+        ["pan_classifier", "attention"], {**common, "model": options.model}, remappings
     )
     if options.recording:
         playing = {

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from sensor_msgs.msg import Image
 from visualization_msgs.msg import MarkerArray
 
@@ -11,16 +12,18 @@ from headwise.formats.bag_writer import optical_frame
 from headwise.nodes import topics
 from headwise.nodes.backlog import Backlog
 from headwise.nodes.base import Shared
+from headwise.nodes.inputs import table_input
 from headwise.nodes.markers import MarkerSheet
 from headwise.nodes.messages import header, image_message
 from headwise.nodes.pairing import Pairing
 from headwise.nodes.parameters import declare_settings
 from headwise.nodes.room_node import RoomNode
 from headwise.records import NANOSECONDS, FrameSet, Table
-from headwise.room.tables import HEAD_STATE
+from headwise.room.tables import ATTENTION, HEAD_STATE
 from headwise.settings import Settings, parameter
 
 _PICTURE_DEPTH = 2
+_STALE_ATTENTION_S = 0.5
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class VisualizerNode(RoomNode):
         self._feed = self.cameras()
         self._is_watched = False
         self.read_heads(topics.HEAD_STATES, HEAD_STATE, self._on_states)
+        self._attention = Table(0, np.zeros(0, ATTENTION))
+        table_input(self, topics.ATTENTION, ATTENTION, self._on_attention)
         self.every(0.25, self._follow_audience)
 
     def _follow_audience(self) -> None:
@@ -70,10 +75,19 @@ class VisualizerNode(RoomNode):
         if self._is_watched:
             self._pairing.add_table(states)
 
+    def _on_attention(self, attention: Table) -> None:
+        self._attention = attention
+
+    def _attention_at(self, states: Table) -> Table:
+        """The latest, which trails the states by a frame, unless its node has fallen silent."""
+        is_fresh = abs(states.time - self._attention.time) < _STALE_ATTENTION_S
+        return self._attention if is_fresh else Table(states.stamp_ns, self._attention.rows[:0])
+
     def _mark(self, states: Table) -> None:
         sheet = MarkerSheet(header(states.stamp_ns, self.world_frame))
         sheet.add_cameras(self.rig)
         sheet.add_people(states.rows)
+        sheet.add_attention(states.rows, self._attention_at(states).rows, self.rig)
         self._markers.publish(MarkerArray(markers=sheet.markers))
 
     def _draw(self, frame_set: FrameSet, states: Table) -> None:
@@ -84,6 +98,6 @@ class VisualizerNode(RoomNode):
                 self._views[frame.camera].publish(image_message(view, stamped))
         if self._overview.get_subscription_count():
             self._picture = self._picture or RoomPicture(self.rig)
-            overview = self._picture.draw(frame_set, states)
+            overview = self._picture.draw(frame_set, states, self._attention_at(states))
             stamped = header(states.stamp_ns, self.world_frame)
             self._overview.publish(image_message(overview, stamped))

@@ -22,9 +22,9 @@ from headwise.vision.network import HEAD_WIDTH_M
 from headwise.vision.search import Sweep, Tile, search_tiles
 from headwise.vision.sightings import Sightings, guess_heads, look
 
-_NEAREST_M = 0.6
+_NEAREST_M, _LONGEST_CREDIT_S = 0.6, 0.07
 _MIN_DETECTION, _MIN_PRESENCE = 0.2, 0.5
-_PROPOSALS_PER_TILE, _PURSUITS_PER_TILE = 6, 2
+_PROPOSALS_PER_TILE, _PURSUITS_PER_TILE = 6, 1
 _RANGE_DOUBT, _RANGE_STEP_M, _MAX_RANGE_STEPS = 0.16, 0.2, 11
 _HYPOTHESES = 3
 _SAME_HEAD_M = 0.11
@@ -101,7 +101,9 @@ class HeadFinder:
             )
             last_time = -np.inf
         self._sweeps[index] = camera, tiles, sweep, time
-        return [tiles[i] for i in sweep.due(time - last_time)]
+        # A slow step must not earn the next one more work, or an overloaded node never recovers.
+        elapsed_s = min(time - last_time, _LONGEST_CREDIT_S) if last_time > -np.inf else np.inf
+        return [tiles[i] for i in sweep.due(elapsed_s)]
 
     def _pursue(self, views: Views, view: int, guess: Floats, known: Floats) -> list[Discovery]:
         """Look along one view's ray in the others, and then closely at the likeliest spots."""

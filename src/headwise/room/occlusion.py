@@ -14,7 +14,7 @@ _OWN_SPACE_M = 0.2  # nearer to the point than this, a person is beside it, not 
 
 @compiled
 def hidden(origin: Floats, points: Floats, owners: np.ndarray, heads: Floats) -> Bools:
-    """Whether anybody but `owners[n]` (an index into `heads`) stands between `origin` and point n."""
+    """Whether anybody but `heads[owners[n]]` stands between `origin` and point n."""
     result = np.zeros(len(points), np.bool_)
     for n in range(len(points)):
         x, y, z = points[n, 0] - origin[0], points[n, 1] - origin[1], points[n, 2] - origin[2]

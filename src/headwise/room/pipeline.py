@@ -31,10 +31,8 @@ class RoomPipeline:
         return self.classifier.step(self.extractor.step(frame_set, heads))
 
 
-def warm_up(rig: Rig, model: PanModel | None = None) -> None:
+def warm_up(rig: Rig) -> None:
     """Load all compiled code, so that the first person to appear does not stall a live node."""
     frames = (Frame(c.name, 0, np.zeros((c.height, c.width, 3), np.uint8)) for c in rig.cameras)
     frame_set = FrameSet(0, tuple(frames))
-    features = FeatureExtractor(rig).step(frame_set, HeadTracker(rig).rehearse(frame_set))
-    if model:
-        PanClassifier(model).step(features)
+    FeatureExtractor(rig).step(frame_set, HeadTracker(rig).rehearse(frame_set))

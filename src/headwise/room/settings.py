@@ -53,3 +53,18 @@ class PanSettings(Settings):
         unit="deg",
         limits=(1.0, 10000.0),
     )
+
+
+@dataclass(frozen=True)
+class AttentionSettings(Settings):
+    """What counts as a look, and as a conversation."""
+
+    gaze_cone: float = parameter(
+        10.0,
+        "How far a head may point from somebody or something and still look at them",
+        unit="deg",
+        limits=(1.0, 90.0),
+    )
+    talking_distance: float = parameter(
+        1.6, "People further apart than this are not in conversation", unit="m", limits=(0.3, 10.0)
+    )

@@ -48,3 +48,15 @@ def feature_type(cameras: int) -> np.dtype:
             ("crop", "u1", (cameras * CROP_PX * CROP_PX * 3,)),
         ]
     )
+
+
+ATTENTION = np.dtype(
+    [
+        ("id", "<u4"),
+        ("person", "<u4"),  # the id looked at, or 0
+        ("target", "<u4"),  # the named target looked at, from 1 in order of name, or 0
+        ("mutual", "<u4"),  # 1 if that person looks back
+        ("group", "<u4"),  # the lowest id in this person's conversation, or 0
+    ]
+)
+"""A row of `attention`; there is one for each row of `head_states`, in the same order."""

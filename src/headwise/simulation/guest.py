@@ -16,6 +16,7 @@ from headwise.simulation.skeleton import Posture
 _STRIDE_M = 1.35  # two steps
 _NECK_LIMIT = math.radians(72)
 _SETTLED = math.radians(15)
+_IN_THE_WAY = math.radians(12)
 _GIVE_UP_S = 12.0
 
 
@@ -133,8 +134,7 @@ class Guest:
         self.looking_at = interest.id if isinstance(interest, Guest) else interest
 
     def _bearing(self, interest: "Guest | str", room: Room) -> Floats:
-        point = interest.head if isinstance(interest, Guest) else np.array(room.targets[interest])
-        return np.array(pan_and_tilt(point - self.head))
+        return np.array(pan_and_tilt(_point(interest, room) - self.head))
 
     def _choose_interest(self, room: Room, others: Sequence["Guest"]) -> None:
         rng = self._rng
@@ -148,9 +148,20 @@ class Guest:
             choices = list(partners)
         elif rng.random() < (0.4 if self._has_arrived else 0.7):
             choices = []
-        twists = [wrap(self._bearing(choice, room)[0] - self._body_pan) for choice in choices]
-        ahead = [c for c, twist in zip(choices, twists, strict=True) if abs(twist) < 1.05]
-        self._interest = ahead[rng.integers(len(ahead))] if ahead else None
+        sights = {thing: self._bearing(thing, room) for thing in [*others, *room.targets]}
+
+        def first_along(bearing: Floats) -> Guest | str | None:
+            """A look stops at the nearest person or target in its way."""
+            met = [t for t, b in sights.items() if math.hypot(*wrap(b - bearing)) < _IN_THE_WAY]
+            return min(met, key=lambda t: np.linalg.norm(_point(t, room) - self.head), default=None)
+
+        ahead = [c for c in choices if abs(wrap(sights[c][0] - self._body_pan)) < 1.05]
+        idle = self._free_glance + np.array([self._body_pan, 0])
+        self._interest = first_along(sights[ahead[rng.integers(len(ahead))]] if ahead else idle)
+
+
+def _point(interest: Guest | str, room: Room) -> Floats:
+    return interest.head if isinstance(interest, Guest) else np.array(room.targets[interest])
 
 
 def _share(dt: float, time_constant: float) -> float:

@@ -12,6 +12,7 @@ from headwise.geometry.projection import project_point
 
 _TAP_PX = 1.5  # a bilinear tap averages about so many source pixels each way
 _MAX_TAPS = 4  # per side of an output pixel; bounds the cost of a head that fills the picture
+_MAX_PERSPECTIVE = 100.0
 _WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
@@ -64,7 +65,7 @@ def _warps(camera: Floats, centres: Floats, sides: Floats, side_px: int) -> tupl
         area = (x[1] - x[2]) * (y[3] - y[2]) - (x[3] - x[2]) * (y[1] - y[2])
         g = (skew_x * (y[3] - y[2]) - skew_y * (x[3] - x[2])) / area
         h = (skew_y * (x[1] - x[2]) - skew_x * (y[1] - y[2])) / area
-        if not math.isfinite(g + h):
+        if not abs(g + h) < _MAX_PERSPECTIVE:
             continue
         taps[n] = min(int(2 * math.sqrt(abs(area)) / side_px / _TAP_PX) + 1, _MAX_TAPS)
         step = 2 / (taps[n] * side_px)

@@ -12,8 +12,8 @@ from headwise.geometry.camera import Camera
 from headwise.geometry.rig import UP
 from headwise.geometry.sightlines import view_axes
 from headwise.geometry.triangulation import distance_to_rays
-from headwise.simulation.mesh import unit
 from headwise.simulation.lighting import light_figure, random_light
+from headwise.simulation.mesh import unit
 from headwise.simulation.person import random_person
 from headwise.simulation.poses import random_posture
 from headwise.simulation.raster import render
