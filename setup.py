@@ -57,6 +57,7 @@ setup(
         "dev": [
             "cvxpy",
             "hypothesis",
+            "matplotlib",
             "motmetrics",
             "mypy",
             "pytest",
@@ -64,6 +65,7 @@ setup(
             "scikit-learn",
             "types-PyYAML",
         ],
+        "experiments": ["matplotlib", "scikit-learn"],
         "train": ["onnx", "torch"],
     },
     entry_points={
