@@ -38,8 +38,8 @@ def draw_by_angle_and_distance(path: Path, sheets: Mapping[str, Sheet]) -> None:
             axes.set(
                 title=name, xlabel="Distance, emulated by scale (m)", ylabel="Labelled yaw (°)"
             )
-            axes.set_xticks(range(len(distances)), [f"{value:g}" for value in distances])
-            axes.set_yticks(range(len(angles)), [f"{value:g}" for value in angles])
+            axes.set_xticks(range(len(distances)), distances)
+            axes.set_yticks(range(len(angles)), angles)
 
 
 def draw_outliers(path: Path, sheets: Mapping[str, Sheet]) -> None:
@@ -61,9 +61,12 @@ FIGURES = {
 
 
 def _draw_regressors(path: Path, title: str, sheet: Sheet, x: str, **x_axis: str) -> None:
+    ticks = distinct(sheet, x)
     with panels(path, title, len(_INPUT_NAMES), sharey=True) as grid:
         for axes, (inputs, name) in zip(grid, _INPUT_NAMES.items(), strict=True):
             curves(axes, where(sheet, inputs=inputs), x, "error_deg", "regressor")
             axes.set(title=name, **x_axis)
+            axes.set_xticks(ticks, ticks, size=9)
+            axes.minorticks_off()
         grid[0].set(ylabel=_ERROR, ylim=(0, None))
         grid[-1].legend()

@@ -30,7 +30,7 @@ class Size:
     search_reach: int  # in doublings
 
 
-FULL = Size(1.0, (10, 20, 50, 100, 200, 500, 1000, 1500), 500, (0, 10, 20, 30, 40, 50), 5, 6)
+FULL = Size(1.0, (10, 20, 50, 100, 200, 500, 1500), 500, (0, 10, 20, 30, 40, 50), 5, 6)
 QUICK = Size(0.04, (10, 40), 40, (0, 50), 2, 1)
 
 
@@ -110,7 +110,7 @@ class _Study:
     def _breakdowns(self, trainings: Sequence[Faces]) -> Iterator[tuple[str, Row]]:
         yaw_errors = np.degrees(self._errors(LWPR, trainings)[0])
         distance_errors = 100 * np.expm1(self._errors(LWPR, trainings, "log_distance")[0])
-        angles, distances = np.rint(np.degrees(self._test.yaws)), np.rint(self._test.distances)
+        angles, distances = np.rint([np.degrees(self._test.yaws), self._test.distances]).astype(int)
 
         def summary(among: Bools) -> Row:
             errors = yaw_errors[:, among]
