@@ -11,7 +11,7 @@ from headwise.geometry.angles import separation, wrap
 
 _GATE = 16.3  # χ² with three degrees of freedom, at 99.9%
 # Views of one head disagree by more than their noise: on its size, and on where its middle is.
-_SIZE_SLACK, _CENTRE_SLACK_M = 0.08, 0.025
+_SIZE_SLACK, _CENTRE_SLACK_M = 0.05, 0.025
 _AGREEING_SPREADS, _ALWAYS_AGREEING = 3.0, np.radians(20)
 _SHARED_ERROR = 0.2  # the correlation between views' errors, since they look at the same face
 
@@ -39,7 +39,8 @@ def find_heads(sightings: Sequence[Sighting]) -> list[Head]:
     points = np.array([sighting.head for sighting in sightings])
     covariances = np.array([sighting.covariance for sighting in sightings])
     drones = np.array([sighting.drone for sighting in sightings])
-    slack = np.array([_SIZE_SLACK * sighting.distance * sighting.ray for sighting in sightings])
+    shifts = np.array([sighting.size_shift for sighting in sightings])
+    slack = shifts + [_SIZE_SLACK * sighting.distance * sighting.ray for sighting in sightings]
     loose = covariances + slack[:, :, None] * slack[:, None] + np.eye(3) * _CENTRE_SLACK_M**2
     gaps = _mahalanobis(points[:, None] - points, loose[:, None] + loose)
 
@@ -55,12 +56,12 @@ def find_heads(sightings: Sequence[Sighting]) -> list[Head]:
     while free:
         members = min(map(gathered, free), key=lambda m: (-len(m), gaps[np.ix_(m, m)].sum()))
         while len(members) > 2:  # two may each suit the seed, and yet not each other
-            centre, _ = _fused(points[members], loose[members])
+            centre, _ = _fused(points[members], loose[members], shifts[members])
             misses = _mahalanobis(points[members] - centre, loose[members])
             if misses.max() < _GATE:
                 break
             del members[misses.argmax()]
-        fused = _fused(points[members], covariances[members])
+        fused = _fused(points[members], covariances[members], shifts[members])
         heads.append(Head([sightings[index] for index in members], *fused))
         free = [index for index in free if index not in members]
     return heads
@@ -93,10 +94,12 @@ def agreed_angle(angles: Floats, spreads: Floats) -> tuple[float, float]:
     return float(wrap(angles[kept[0]] + mean)), float(np.sqrt(variance))
 
 
-def _fused(points: Floats, covariances: Floats) -> tuple[Floats, Floats]:
-    information = np.linalg.inv(covariances)
-    covariance = np.linalg.inv(information.sum(axis=0))
-    return covariance @ np.einsum("nij,nj->i", information, points), covariance
+def _fused(points: Floats, covariances: Floats, shifts: Floats) -> tuple[Floats, Floats]:
+    """Least squares for x and s in: point = x + s · shift + noise, with s a standard normal."""
+    designs = np.dstack([np.broadcast_to(np.eye(3), covariances.shape), shifts])
+    weighted = np.linalg.solve(covariances, designs)
+    covariance = np.linalg.inv(np.einsum("nij,nik->jk", designs, weighted) + np.diag([0, 0, 0, 1]))
+    return covariance[:3] @ np.einsum("nij,ni->j", weighted, points), covariance[:3, :3]
 
 
 def _mahalanobis(offsets: Floats, covariances: Floats) -> Floats:

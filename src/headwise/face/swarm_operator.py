@@ -43,9 +43,7 @@ class OperatorChoice:
         if time < self._time - _CLOCK_JUMP_S:
             self._people, self._time = [], time
         step_s = min(max(time - self._time, 0), _LONGEST_STEP_S)
-        oldest = min(time - self._memory_s, self._time)
         self._time = max(time, self._time)
-        self._people = [person for person in self._people if person.seen_at >= oldest]
 
         seen = self._match(heads)
         for person, head in seen.items():
@@ -58,6 +56,7 @@ class OperatorChoice:
         for person, head in seen.items():
             person.keys, person.position, person.seen_at = _keys(head), head.position, self._time
             person.is_named |= not person.keys.isdisjoint(named)
+        self._people = [p for p in self._people if self._time - p.seen_at <= self._memory_s]
 
         def claim(person: _Person) -> tuple[float, float]:
             """Where faces appear together, the larger they are the better."""

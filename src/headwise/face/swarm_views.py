@@ -16,6 +16,7 @@ from headwise.records import Table, positions
 _CENTRING_M = 0.015  # how well one view finds the middle of a head
 _HEAD_SPEED_M_PER_S, _HEAD_TURN_PER_S = 0.4, 0.8
 _LEAST_SPREAD, _UNKNOWN_TILT_SPREAD = 1e-3, 0.5
+_SIZE_SHARE = 0.75  # of a distance's variance, that comes from how large the head is
 _NEAREST_M = 0.01
 _NEEDED = ("yaw", "distance", "yaw_spread", "distance_spread", "camera_roll", "age")
 
@@ -40,7 +41,8 @@ class Sighting:
     age_s: float
     distance: float
     head: Floats
-    covariance: Floats
+    covariance: Floats  # of the error that is this view's own
+    size_shift: Floats  # of `head` in all views at once, per deviation of the head's size
     ray: Floats  # a unit vector from the camera to the head
     angles: Floats  # pan and tilt
     angle_spreads: Floats
@@ -89,7 +91,7 @@ def sightings_of(drone: str, faces: np.ndarray, vantage: Vantage) -> list[Sighti
         head = vantage.position + distance * ray
         aim = np.array([vantage.heading_spread, vantage.pitch_spread])
         along = max(face["distance_spread"], _LEAST_SPREAD)
-        variances = np.append(np.hypot(distance * aim, _CENTRING_M), along) ** 2
+        variances = np.append((distance * aim) ** 2 + _CENTRING_M**2, (1 - _SIZE_SHARE) * along**2)
         across = view_axes(vantage.position, head, UP)
         covariance = across.T * (variances + vantage.position_spread**2) @ across
         turns = np.maximum([face["yaw_spread"], face["tilt_spread"]], _LEAST_SPREAD)
@@ -100,6 +102,7 @@ def sightings_of(drone: str, faces: np.ndarray, vantage: Vantage) -> list[Sighti
                 distance,
                 head,
                 covariance,
+                np.sqrt(_SIZE_SHARE) * along * ray,
                 ray,
                 np.array(pan_and_tilt(axes @ facing)),
                 np.hypot(turns, aim),

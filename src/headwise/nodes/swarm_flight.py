@@ -11,6 +11,7 @@ from typing import Any
 from headwise.ardrone.emulator.clip import Clip
 from headwise.ardrone.emulator.drone import Emulator
 from headwise.ardrone.emulator.settings import EmulatorSettings
+from headwise.ardrone.settings import DroneSettings
 from headwise.errors import InputError
 from headwise.face.swarm_tables import Fix, SwarmState
 from headwise.nodes.listener import Listener, listening
@@ -39,15 +40,15 @@ class Flight:
 
 @contextmanager
 def swarm_running(
-    emulators: Mapping[str, EmulatorSettings], **options: Any
+    links: Mapping[str, DroneSettings], **options: Any
 ) -> Iterator[tuple[RunningGraph, Listener, SwarmWatch]]:
-    """The graph of these started emulators, once every drone's results flow."""
+    """The graph of these drones, once every drone's results flow."""
     with tempfile.TemporaryDirectory(prefix="headwise-swarm-") as scratch:
         config = Path(scratch, "swarm.yaml")
-        write_swarm_file(config, {name: e.for_client() for name, e in emulators.items()})
+        write_swarm_file(config, links)
         _, processes = SWARM.configure(config, options)
     with private_domain(), listening() as listener, running(processes, quiet=True) as graph:
-        watch, deadline = SwarmWatch(listener, emulators), time.monotonic() + _START_UP_S
+        watch, deadline = SwarmWatch(listener, links), time.monotonic() + _START_UP_S
 
         def is_flowing() -> bool:
             return bool(watch.drones) and all(watch.faces.values())
@@ -69,7 +70,7 @@ def fly_swarm(
         drones = {name: stack.enter_context(Emulator(c, waiting)) for name, c in clips.items()}
         progress("Starting the nodes", 0.0)
         graph, _, watch = stack.enter_context(
-            swarm_running({name: drone.settings for name, drone in drones.items()})
+            swarm_running({name: drone.settings.for_client() for name, drone in drones.items()})
         )
         progress("Starting the nodes", 1.0)
         start_at = time.time() + _POWER_UP_S
