@@ -5,12 +5,17 @@ from glob import glob
 from setuptools import find_packages, setup
 
 NODE_EXECUTABLES = [
+    "ardrone_camera",
+    "face_pose",
+    "face_tracker",
+    "face_visualizer",
     "head_features",
     "head_tracker",
     "node_group",
     "pan_classifier",
     "attention",
     "player",
+    "swarm_fusion",
     "visualizer",
 ]
 

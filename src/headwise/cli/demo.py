@@ -17,6 +17,7 @@ _PEOPLE = 6
 
 class Scene(str, Enum):
     room = "room"
+    swarm = "swarm"
 
 
 def demo(
@@ -30,7 +31,9 @@ def demo(
     from headwise.nodes.runner import require_ros
 
     require_ros()
-    {Scene.room: _room}[scene](out, seed, seconds, overwrite)
+    from headwise.cli.swarm_demo import swarm_demo
+
+    {Scene.room: _room, Scene.swarm: swarm_demo}[scene](out, seed, seconds, overwrite)
 
 
 def _room(out: Path, seed: int, seconds: float, overwrite: bool) -> None:

@@ -21,6 +21,11 @@ NODES = {
     "attention": "headwise.nodes.attention:AttentionNode",
     "visualizer": "headwise.nodes.visualizer:VisualizerNode",
     "player": "headwise.nodes.player:PlayerNode",
+    "ardrone_camera": "headwise.nodes.ardrone_camera:ArdroneCameraNode",
+    "face_tracker": "headwise.nodes.face_tracker:FaceTrackerNode",
+    "face_pose": "headwise.nodes.face_pose:FacePoseNode",
+    "face_visualizer": "headwise.nodes.face_visualizer:FaceVisualizerNode",
+    "swarm_fusion": "headwise.nodes.swarm_fusion:SwarmFusionNode",
 }
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
