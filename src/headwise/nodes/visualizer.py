@@ -1,7 +1,5 @@
 """The `visualizer` node: markers and annotated images, drawn only for subscribers."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from sensor_msgs.msg import Image
 from visualization_msgs.msg import MarkerArray
@@ -18,35 +16,23 @@ from headwise.nodes.messages import header, image_message
 from headwise.nodes.pairing import Pairing
 from headwise.nodes.parameters import declare_settings
 from headwise.nodes.room_node import RoomNode
-from headwise.records import NANOSECONDS, FrameSet, Table
+from headwise.nodes.throttle import PICTURE_DEPTH, DrawSettings, Throttle
+from headwise.records import FrameSet, Table
 from headwise.room.tables import ATTENTION, HEAD_STATE
-from headwise.settings import Settings, parameter
 
-_PICTURE_DEPTH = 2
 _STALE_ATTENTION_S = 0.5
-
-
-@dataclass(frozen=True)
-class VisualizerSettings(Settings):
-    max_draw_rate: float = parameter(
-        12.0,
-        "How often to draw at most; by default, drawing shares the tracker's thread",
-        unit="Hz",
-        limits=(0.1, 1000.0),
-    )
 
 
 class VisualizerNode(RoomNode):
     def __init__(self, name: str, shared: Shared) -> None:
         super().__init__(name, shared)
-        self._interval_ns = NANOSECONDS / declare_settings(self, VisualizerSettings).max_draw_rate
-        self._drawn_ns: int | None = None
+        self._throttle = Throttle(declare_settings(self, DrawSettings))
         self._picture: RoomPicture | None = None
         self._markers = self.result_publisher(MarkerArray, topics.MARKERS)
-        self._overview = self.create_publisher(Image, topics.OVERVIEW, _PICTURE_DEPTH)
+        self._overview = self.create_publisher(Image, topics.OVERVIEW, PICTURE_DEPTH)
         self._views = {
             name: self.create_publisher(
-                Image, topics.camera_topic(name, topics.ANNOTATED), _PICTURE_DEPTH
+                Image, topics.camera_topic(name, topics.ANNOTATED), PICTURE_DEPTH
             )
             for name in self.rig.names
         }
@@ -67,9 +53,8 @@ class VisualizerNode(RoomNode):
             self._pairing.clear()
 
     def _on_states(self, states: Table) -> None:
-        if self._drawn_ns is not None and 0 <= states.stamp_ns - self._drawn_ns < self._interval_ns:
+        if not self._throttle.admits(states.stamp_ns):
             return
-        self._drawn_ns = states.stamp_ns
         if self._markers.get_subscription_count():
             self._marking.put(states)
         if self._is_watched:
