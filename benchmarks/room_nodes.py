@@ -76,7 +76,7 @@ def measure(party, processes, seconds):
         stamp_ns = header_stamp_ns(poses)
         ages_ms[stamp_ns] = (time.time_ns() - stamp_ns) / 1e6
 
-    with private_domain(), listening() as node, running(processes, quiet=True) as graph:
+    with private_domain(), listening() as node, running(processes, "warn") as graph:
         node.create_subscription(PoseArray, topics.HEAD_POSES, note_age, 100)
         cameras = {
             name: node.create_publisher(Image, topics.camera_topic(name), 5)

@@ -33,7 +33,7 @@ def replay_room(
     """The nodes' results. `stamps_ns` are those of the recording's frame sets."""
     chosen = {"calibration": calibration, "recording": recording, "lock_step": True}
     _, processes = ROOM.configure(None, chosen)
-    with private_domain(), listening() as listener, running(processes, quiet=True) as graph:
+    with private_domain(), listening() as listener, running(processes, "warn") as graph:
         states = listener.tables(topics.HEAD_STATES, HEAD_STATE)
 
         def is_complete() -> bool:

@@ -20,11 +20,10 @@ class RunningGraph:
     def __init__(self) -> None:
         self.children: list[tuple[Process, subprocess.Popen[bytes]]] = []
 
-    def start(self, process: Process, quiet: bool = False) -> None:
-        """A quiet process logs only warnings and errors."""
+    def start(self, process: Process, log_level: str = "") -> None:
         command = [*MODULE_COMMAND, *process.nodes, f"--parent={os.getpid()}", "--ros-args"]
-        if quiet:
-            command += ["--log-level", "warn"]
+        if log_level:
+            command += ["--log-level", log_level]
         if process.namespace:
             command += ["-r", f"__ns:=/{process.namespace.lstrip('/')}"]
         # In a session of its own, a child hears of Ctrl-C from us alone, and so only once.
@@ -71,12 +70,12 @@ def require_ros() -> None:
 
 
 @contextmanager
-def running(processes: Sequence[Process], quiet: bool = False) -> Iterator[RunningGraph]:
+def running(processes: Sequence[Process], log_level: str = "") -> Iterator[RunningGraph]:
     """The processes run during the block, and never outlive this one."""
     graph = RunningGraph()
     try:
         for process in processes:
-            graph.start(process, quiet)
+            graph.start(process, log_level)
         yield graph
     finally:
         graph.stop()

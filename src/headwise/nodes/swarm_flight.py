@@ -25,7 +25,7 @@ from headwise.records import NANOSECONDS, Table
 
 _START_UP_S = 300.0  # covers compiling on a busy machine
 _POWER_UP_S = 3.5  # for a drone to be found, and switched to 720p
-_POSE_LEAD_S, _STRAGGLER_S = 0.01, 0.7
+_POSE_LEAD_S, _STRAGGLER_S = 0.01, 5.0
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ def swarm_running(
         config = Path(scratch, "swarm.yaml")
         write_swarm_file(config, links)
         _, processes = SWARM.configure(config, options)
-    with private_domain(), listening() as listener, running(processes, quiet=True) as graph:
+    # Skipped frames are routine here, and show in the rate of results.
+    with private_domain(), listening() as listener, running(processes, "error") as graph:
         watch, deadline = SwarmWatch(listener, links), time.monotonic() + _START_UP_S
 
         def is_flowing() -> bool:
@@ -55,7 +56,8 @@ def swarm_running(
 
         graph.wait(until=lambda: is_flowing() or time.monotonic() > deadline)
         if not is_flowing():
-            raise InputError("the swarm's nodes gave no result; see their warnings above")
+            faults = {status.message for status in listener.statuses.values()} - {"OK"}
+            raise InputError(f"the swarm's nodes gave no result: {'. '.join(sorted(faults))}")
         yield graph, listener, watch
 
 
@@ -86,7 +88,9 @@ def fly_swarm(
                 watch.publish(replace(fix, stamp_ns=start_ns + round(seconds * NANOSECONDS)))
             graph.has_ended()
             progress("Flying", max(frame + 1, 0) / len(clip))
-        time.sleep(_STRAGGLER_S)
+        last_ns = start_ns + round((len(clip) - 1.5) / clip.fps * NANOSECONDS)
+        deadline = time.monotonic() + _STRAGGLER_S
+        graph.wait(lambda: watch.drones[-1].stamp_ns > last_ns or time.monotonic() > deadline)
 
     since_ns = start_ns - round(NANOSECONDS / clip.fps / 2)
     return Flight(
