@@ -22,7 +22,7 @@ from headwise.face.tables import DEVIATIONS_90, FACE_STATE
 from headwise.formats.face_footage import FaceFootage
 from headwise.formats.pointing04 import HELD_OUT_PEOPLE, PointingPicture, read_pointing04
 from headwise.formats.stills import read_still
-from headwise.training.networks.real_heads import _matte
+from headwise.training.networks.real_heads import matte
 
 # Face width in pixels, whether it is degraded, and the target for yaw at tilt 0.
 CONDITIONS = ((NATIVE_FACE_PX, False, 5.5), (22, False, None), (37, True, 6.5), (22, True, 8.0))
@@ -43,7 +43,7 @@ def backgrounds(clip: Path, rng: np.random.Generator) -> list[Image]:
 
 def elsewhere(image: Image, background: Image) -> Image:
     image = np.pad(image[:, 6:-6], ((0, 0), (6, 6), (0, 0)), mode="edge")  # dark side edges
-    alpha = cv2.blur(_matte(image), (3, 3))[..., None]
+    alpha = cv2.blur(matte(image), (3, 3))[..., None]
     return np.rint(alpha * image + (1 - alpha) * background).astype(np.uint8)
 
 

@@ -1,6 +1,6 @@
 """Small rigs, scenes and tables for the room's tests."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -20,16 +20,13 @@ def ring_rig(count=4, radius=4.0, targets=None):
     return Rig(tuple(cameras), targets or {})
 
 
-class SlowParty(Party):
-    """A third of the frames, for a third of the rendering."""
-
-    rate_hz = 10.0
+slow_party = partial(Party, rate_hz=10.0)
 
 
 @cache
 def filmed_party():
     """A party that no model has seen, its frame sets and its truth."""
-    party = SlowParty(seed=31, people=6, seconds=4)
+    party = slow_party(seed=31, people=6, seconds=4)
     return party, *zip(*party, strict=True)
 
 

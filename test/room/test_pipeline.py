@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from room_tools import SlowParty, filmed_party, party_model, ring_rig
+from room_tools import filmed_party, party_model, ring_rig, slow_party
 
 from headwise.errors import InputError
 from headwise.evaluation.room_scores import score_room
@@ -80,7 +80,7 @@ def test_an_unseen_head_keeps_its_pan_with_less_confidence():
 
 
 def test_an_empty_room_has_no_tracks():
-    party = SlowParty(seed=31, people=0, seconds=1.5)
+    party = slow_party(seed=31, people=0, seconds=1.5)
     pipeline = RoomPipeline(party.rig, party_model())
     assert not any(len(pipeline.step(frame_set).rows) for frame_set, _ in party)
 
@@ -88,7 +88,7 @@ def test_an_empty_room_has_no_tracks():
 @pytest.mark.parametrize("cameras", [2, 8])
 def test_any_number_of_cameras(cameras):
     rig = Rig(tuple(camera.for_stream(960, 540) for camera in ring_rig(cameras, 3.0).cameras))
-    frame_sets, truth = zip(*SlowParty(seed=32, people=2, seconds=1.5, rig=rig), strict=True)
+    frame_sets, truth = zip(*slow_party(seed=32, people=2, seconds=1.5, rig=rig), strict=True)
     pipeline = RoomPipeline(rig, train_from_simulation(rig, samples_per_class=1))
     scores = score_room(map(pipeline.step, frame_sets), truth)
     assert scores.mota >= 0.8

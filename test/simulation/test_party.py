@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from room_tools import SlowParty, filmed_party, ring_rig
+from room_tools import filmed_party, ring_rig, slow_party
 
 from headwise.errors import InputError
 from headwise.geometry.angles import pan_class
@@ -31,7 +31,7 @@ def test_default_scenes_are_no_gift():
     assert 13 < np.percentile(widths, 2) < np.percentile(widths, 98) < 55
     assert np.mean([table.rows["views"] for table in truth]) < 0.92 * len(party.rig.cameras)
 
-    stories = (SlowParty(seed, 6, 12).moments() for seed in range(4))
+    stories = (slow_party(seed, 6, 12).moments() for seed in range(4))
     postures = [posture for story in stories for moment in story for posture in moment.postures]
     assert 26 < np.degrees(np.std([p.head_pan - p.body_pan for p in postures])) < 36
     assert np.bincount(pan_class([p.head_pan for p in postures])).min() > 0.04 * len(postures)
@@ -39,7 +39,7 @@ def test_default_scenes_are_no_gift():
 
 
 def test_hard_scenes_have_calibration_errors_free_clocks_and_lost_frames():
-    party = SlowParty(5, 1, 6, hard=True, rig=SMALL_RIG)
+    party = slow_party(5, 1, 6, hard=True, rig=SMALL_RIG)
     for given, true in zip(party.rig.cameras, SMALL_RIG.cameras, strict=True):
         assert np.linalg.norm(given.position - true.position) == pytest.approx(0.02)
         turn = np.arccos((np.trace(given.rotation @ true.rotation.T) - 1) / 2)

@@ -8,13 +8,12 @@ from headwise.errors import InputError
 from headwise.geometry.angles import separation
 from headwise.progress import silent
 from headwise.records import Table
-from headwise.room.consensus import consensus
 from headwise.training import pan
 from headwise.training.pan_samples import recorded_samples, simulated_samples
 
 
 def mean_error_deg(model, samples):
-    pans, _ = model.estimate(samples.rows, consensus(samples.rows))
+    pans = model.estimate(samples.rows).pans
     return np.degrees(separation(pans, samples.pans).mean())
 
 
@@ -34,7 +33,7 @@ def test_each_kind_of_features_beats_the_one_before_on_other_people():
     models = [pan.train_on(rig, training, kind) for kind in ("hog", "colour", "descriptor")]
     hog, colour, descriptor = (mean_error_deg(model, test) for model in models)
     assert descriptor < 8 < colour < hog < 60  # guessing gives 90
-    pans, doubts = models[2].estimate(test.rows, consensus(test.rows))
+    pans, doubts, _ = models[2].estimate(test.rows)
     assert 0.85 <= np.mean(separation(pans, test.pans) <= models[2].interval(doubts)) <= 0.95
 
 

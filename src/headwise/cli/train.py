@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from headwise.cli import options
-from headwise.cli.console import progress_bars
+from headwise.cli.console import progress_bars, reported
 from headwise.cli.face import Lenses
 from headwise.errors import InputError
 
@@ -35,7 +35,13 @@ def room(
     ] = None,
     labels: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="INPUT's truth: time, id, x, y, z and pan_deg, as CSV."),
+        typer.Option(
+            metavar="FILE", help="INPUT's truth as CSV. Otherwise, the room teaches itself."
+        ),
+    ] = None,
+    model: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The model that an unlabelled INPUT adapts."),
     ] = None,
     features: Annotated[
         Features, typer.Option(help="What describes each view of a head.")
@@ -43,27 +49,46 @@ def room(
     seed: options.Seed = 0,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Train a rig's pan model, from simulation or from a labelled recording."""
+    """Train a rig's pan model: from simulation, or from a recording with or without labels."""
     from headwise.cli.footage import open_room
     from headwise.formats.calibration import read_rig
     from headwise.formats.prefetch import prefetched
     from headwise.formats.results import result_folder
     from headwise.formats.tables import read_heads
-    from headwise.training.pan import train_from_recording, train_from_simulation
+    from headwise.room.pan_model import PanModel
+    from headwise.training.pan import cached_model, train_from_recording, train_from_simulation
+    from headwise.training.self_teaching import teach
 
-    if (footage is None) != (labels is None):
-        raise InputError("INPUT and --labels go together; give both, or neither to use simulation")
+    is_self_taught = footage is not None and labels is None
+    if labels and not footage:
+        raise InputError("--labels describes INPUT; give the recording too")
+    if model and not is_self_taught:
+        raise InputError("--model is adapted to an unlabelled INPUT; otherwise leave it out")
+    if is_self_taught and features != Features.descriptor:
+        raise InputError(f"{features.value} features cannot teach themselves; add --labels")
     with result_folder(out.parent, [out.name], overwrite) as drafts, progress_bars() as report:
-        if footage and labels:
-            truth = read_heads(labels)
-            if not truth:
+        if footage is None:
+            trained = train_from_simulation(read_rig(calibration), features.value, seed, report)
+        elif labels:
+            if not (truth := read_heads(labels)):
                 raise InputError(f"{labels} has no rows; add one for each head and frame")
             recording, rig = open_room(footage, calibration)
             with prefetched(recording) as frame_sets:
-                model = train_from_recording(rig, frame_sets, truth, features.value, report)
+                trained = train_from_recording(rig, frame_sets, truth, features.value, report)
         else:
-            model = train_from_simulation(read_rig(calibration), features.value, seed, report)
-        model.save(drafts / out.name)
+            recording, rig = open_room(footage, calibration)
+            start = PanModel.load(model) if model else cached_model(rig, report)
+            with prefetched(recording) as frame_sets:
+                watched = reported(frame_sets, recording.length, "Watching the room", report)
+                lesson = teach(rig, start, watched, report)
+            trained = lesson.model
+        trained.save(drafts / out.name)
+    if is_self_taught:
+        print(
+            f"{lesson.labels} weak labels. Error against those left out: "
+            f"{lesson.error_before_deg:.1f}° before, {lesson.error_after_deg:.1f}° after, so the "
+            f"{'adapted' if lesson.is_kept else 'old'} model is kept."
+        )
     print("Wrote", out)
 
 
@@ -111,3 +136,33 @@ def face(
             model = train_from_simulation(features.value, seed, pointing04, report)
         model.save(drafts / out.name)
     print("Wrote", out)
+
+
+@app.command()
+def networks(
+    pointing04: Annotated[Path, typer.Option(metavar="DIR", help="The Pointing'04 pictures.")],
+    clutter: Annotated[
+        Path,
+        typer.Option(metavar="DIR", help="Photos and transparent PNG objects, without people."),
+    ],
+    scratch: Annotated[Path, typer.Option(metavar="DIR", help="Room for 6 GB of sprites.")],
+    out: options.OutFolder,
+    effort: Annotated[
+        float, typer.Option(min=0.0001, max=100, help="Scales the sprites and the steps.")
+    ] = 1.0,
+    seed: options.Seed = 0,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Train the packaged head detector and descriptor. It takes about an hour."""
+    from importlib.util import find_spec
+
+    from headwise.formats.results import result_folder
+
+    if not (find_spec("torch") and find_spec("onnx")):
+        raise InputError("training networks needs PyTorch and onnx; install the `train` extra")
+    from headwise.training.networks.recipe import Recipe, train_networks
+
+    names = ["describer.onnx", "detector.onnx"]
+    with result_folder(out, names, overwrite) as drafts, progress_bars() as report:
+        train_networks(Recipe(pointing04, clutter, scratch, seed, effort), drafts, report)
+    print("Wrote", ", ".join(str(out / name) for name in names))

@@ -1,16 +1,21 @@
 """Scoring the room on Pose2Sim's single-person demo, against its own triangulation."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from headwise.arrays import Floats
 from headwise.evaluation.tracking import GATE_M
-from headwise.geometry.angles import pan_and_tilt, separation
-from headwise.records import Table, positions
+from headwise.geometry.angles import orientation, pan_and_tilt, separation
+from headwise.geometry.rig import Rig
+from headwise.records import Frame, FrameSet, Table, positions
+
+_TURN, _SHIFT_M = 2.0, np.array([5.0, -3.0, 0.4])
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,27 @@ def reference_heads(folder: Path) -> tuple[Floats, Floats]:
     )
     centres = (head + neck) / 2
     return centres, pan_and_tilt(nose - centres)[0]
+
+
+def disguised(
+    frame_sets: Iterable[FrameSet], rig: Rig, centres: Floats, pans: Floats
+) -> tuple[list[FrameSet], Rig, Floats, Floats]:
+    """The clip at 40% of its size, backwards, and in a turned and shifted world frame.
+
+    A pan that came from walking direction or from the world's axes would not survive this.
+    """
+    turn, cameras = orientation(_TURN), []
+    for camera in rig.cameras:
+        rotation = camera.rotation @ turn.T
+        translation = camera.translation - rotation @ _SHIFT_M
+        cameras.append(replace(camera, rotation=rotation, translation=translation))
+    shrunk = partial(cv2.resize, dsize=None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA)
+    small = [(s.stamp_ns, {f.camera: shrunk(f.image) for f in s.frames}) for s in frame_sets]
+    backwards = [
+        FrameSet(stamp, tuple(Frame(name, stamp, image) for name, image in images.items()))
+        for (stamp, _), (_, images) in zip(small, small[::-1], strict=True)
+    ]
+    return backwards, Rig(tuple(cameras)), centres[::-1] @ turn.T + _SHIFT_M, pans[::-1] + _TURN
 
 
 def score_reference(results: Sequence[Table], centres: Floats, pans: Floats) -> ReferenceScores:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from headwise.errors import InputError
-from headwise.geometry.angles import CLASS_CENTRES, pan_and_tilt, pan_class, wrap
+from headwise.geometry.angles import CLASS_CENTRES, pan_class, wrap
 from headwise.records import NANOSECONDS, Table
-from headwise.room.consensus import consensus
 from headwise.room.pan_model import PanModel
 from headwise.room.settings import PanSettings
 from headwise.room.tables import HEAD_STATE
@@ -61,9 +60,8 @@ class PanClassifier:
             abs(features.stamp_ns - self._stamp_ns) / NANOSECONDS,
             features.stamp_ns,
         )
-        agreed = consensus(rows)
-        pans, doubts = self._model.estimate(rows, agreed)
-        tilts, intervals = pan_and_tilt(agreed.facing)[1], self._model.interval(doubts)
+        pans, doubts, tilts = self._model.estimate(rows)
+        intervals = self._model.interval(doubts)
         states = np.zeros(len(rows), HEAD_STATE)
         for name in ("id", "x", "y", "z"):
             states[name] = rows[name]

@@ -2,24 +2,33 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from headwise.arrays import Floats
 from headwise.errors import InputError
 from headwise.formats.model_file import read_model, write_model
-from headwise.geometry.angles import CLASS_CENTRES, circular_mean
+from headwise.geometry.angles import CLASS_CENTRES, circular_mean, pan_and_tilt
 from headwise.geometry.rig import Rig
 from headwise.learning.checks import restoring
 from headwise.learning.fega_mtl import FegaMtl
+from headwise.learning.kernel_ridge import KernelRidge
 from headwise.records import positions
-from headwise.room.consensus import Consensus
+from headwise.room.consensus import consensus
 from headwise.room.pan_inputs import base_scores, check_features, pan_inputs
 from headwise.room.regions import Regions
+from headwise.room.view_adapter import adapted
 from headwise.vision.describer import describer_fingerprint
 
 KIND = "room"
 _MOVED_M, _TURNED_DEG = 0.15, 4.0  # a fresh calibration of the same rig stays within these
+
+
+class Estimates(NamedTuple):
+    pans: Floats
+    doubts: Floats
+    tilts: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +41,21 @@ class PanModel:
     regions: Regions
     classifier: FegaMtl
     intervals: Floats
+    adapter: KernelRidge | None = None  # what self-teaching has added
 
-    def estimate(self, rows: np.ndarray, agreed: Consensus) -> tuple[Floats, Floats]:
-        """Pan from each `head_features` row's region's classifier, and how doubtful it is."""
+    def estimate(self, rows: np.ndarray) -> Estimates:
+        """Classify each `head_features` row by its region."""
+        if self.adapter:
+            rows = adapted(rows, self.camera_poses[:, 3], self.adapter)
+        agreed = consensus(rows)
         inputs = pan_inputs(self.features, rows, agreed)
         scores = self.classifier.decision_function(inputs, self.regions.index(positions(rows)))
         scores += base_scores(self.features, agreed)
         pans = circular_mean(CLASS_CENTRES, scores)
-        if self.features == "descriptor":
-            return pans, agreed.spread
-        return pans, -np.sum(scores * np.cos(CLASS_CENTRES - pans[:, None]), axis=1)
+        doubts = agreed.spread
+        if self.features != "descriptor":
+            doubts = -np.sum(scores * np.cos(CLASS_CENTRES - pans[:, None]), axis=1)
+        return Estimates(pans, doubts, pan_and_tilt(agreed.facing)[1])
 
     def interval(self, doubt: Floats) -> Floats:
         return np.interp(doubt, *self.intervals)
@@ -65,7 +79,7 @@ class PanModel:
 
     def save(self, path: Path) -> None:
         classifier, arrays = self.classifier.export("classifier.")
-        header = {
+        header: dict[str, Any] = {
             "cameras": self.camera_names,
             "features": self.features,
             "describer": describer_fingerprint(),
@@ -77,6 +91,10 @@ class PanModel:
             "bounds": self.regions.bounds,
             "intervals": self.intervals,
         }
+        if self.adapter:
+            header["adapter_scale"] = self.adapter.scale
+            own["adapter.samples"] = self.adapter.samples
+            own["adapter.coefficients"] = self.adapter.coefficients
         write_model(Path(path), KIND, header, {**arrays, **own})
 
     @classmethod
@@ -85,6 +103,11 @@ class PanModel:
         with restoring(KIND):
             check_features(header["features"])
             is_stale = header["describer"] != describer_fingerprint()
+            adapter = None
+            if scale := header.get("adapter_scale"):
+                adapter = KernelRidge(
+                    arrays["adapter.samples"], scale, arrays["adapter.coefficients"]
+                )
             model = cls(
                 tuple(header["cameras"]),
                 arrays["poses"].reshape(len(header["cameras"]), 4, 3),
@@ -92,6 +115,7 @@ class PanModel:
                 Regions(arrays["bounds"].reshape(2, 2), header["grid_side"]),
                 FegaMtl.restore(header["classifier"], arrays, "classifier."),
                 arrays["intervals"].reshape(2, -1),
+                adapter,
             )
         if is_stale and model.features == "descriptor":
             raise InputError(f"{path} was trained on another head descriptor; train it again")

@@ -47,8 +47,6 @@ class Party:
     given rig uses 3 to 6 cameras. `looks` fixes traits of every guest.
     """
 
-    rate_hz = 30.0
-
     def __init__(
         self,
         seed: int,
@@ -56,6 +54,7 @@ class Party:
         seconds: float,
         hard: bool = False,
         rig: Rig | None = None,
+        rate_hz: float = 30.0,
         **looks: Any,
     ) -> None:
         if not (seed >= 0 and 0 <= people <= MAX_PEOPLE and 0 < seconds <= MAX_SECONDS):
@@ -63,6 +62,7 @@ class Party:
                 f"cannot simulate {people} people for {seconds} s with seed {seed}; choose 0 to "
                 f"{MAX_PEOPLE} people, up to {MAX_SECONDS} s and a seed of 0 or more"
             )
+        self.rate_hz = rate_hz
         self._seed, self._hard, self._frames = seed, hard, max(round(seconds * self.rate_hz), 1)
         rng = np.random.default_rng([seed, 0])
         if rig is None:

@@ -111,7 +111,7 @@ def train_on(rig: Rig, samples: PanSamples, features: str, progress: Progress = 
         for fold in range(_FOLDS):
             progress("Fitting FEGA-MTL", (len(trials) + fold / _FOLDS) / len(_PENALTIES))
             held = samples[folds == fold]
-            pans, doubt = fitted(penalties, folds != fold).estimate(held.rows, consensus(held.rows))
+            pans, doubt, _ = fitted(penalties, folds != fold).estimate(held.rows)
             errors[folds == fold], doubts[folds == fold] = separation(pans, held.pans), doubt
         trials[penalties] = errors, doubts
     best = min(trials, key=lambda penalties: trials[penalties][0].mean())

@@ -61,7 +61,6 @@ def fit(
         torch.optim.Muon(matrices, ns_steps=4, weight_decay=0.04, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(rest, weight_decay=0.005, betas=(0.9, 0.98), fused=True),
     ]
-    recent = 0.0
     for step in range(steps):
         done = (step + 0.5) / steps
         network.zero_grad()
@@ -73,8 +72,7 @@ def fit(
             rate = _LEARNING_RATE * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
-        recent += (loss.item() - recent) / min(step + 1, 100)
-        progress(f"{type(network).__name__}, loss {recent:.3f}", done)
+        progress(f"Training {type(network).__name__} for {steps} steps", done)
     network.eval()
 
 

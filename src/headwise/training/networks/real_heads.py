@@ -38,7 +38,7 @@ def real_sprites(folder: Path, describer: Describer, portraits: Sprites) -> Spri
     for image in images:
         image[:, :6], image[:, -6:] = image[:, 6:7], image[:, -7:-6]  # they have dark side edges
     labels = _label(pictures, images, describer, _own_gains(describer, portraits))
-    cut = np.stack([_sprite(image, _matte(image)) for image in images])
+    cut = np.stack([_sprite(image, matte(image)) for image in images])
     whole = np.stack([_sprite(image, np.ones(image.shape[:2], np.float32)) for image in images])
     return Sprites(np.concatenate([cut, cut, whole]), np.tile(labels, 3))
 
@@ -92,7 +92,7 @@ def _slopes(read: Floats, given: Floats) -> Floats:
     return np.sum(read * given, axis=0) / np.sum(given**2, axis=0)
 
 
-def _matte(image: Image) -> Floats:
+def matte(image: Image) -> Floats:
     """1 on the person: whatever is darker or more coloured than the smooth, grey wall."""
     lab = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_BGR2LAB), (3, 3), 0).astype(np.float32)
     rows, columns = np.indices(image.shape[:2], np.float32) / len(image)

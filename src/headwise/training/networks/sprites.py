@@ -62,6 +62,7 @@ def simulated_sprites(folder: Path, framing: Framing, count: int, seed: int) -> 
     stem = f"{framing.name}-{count}-{seed}"
     pixel_file, label_file = folder / f"{stem}.npy", folder / f"{stem}-labels.npy"
     if not label_file.exists():
+        folder.mkdir(parents=True, exist_ok=True)
         shape = (count, framing.height, framing.width, 4)
         pixels = np.lib.format.open_memmap(pixel_file, "w+", np.uint8, shape)
         labels = np.zeros(count, LABEL)

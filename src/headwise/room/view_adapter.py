@@ -1,0 +1,53 @@
+"""What a room has taught about each view of a head: how to correct it, and how far to trust it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from headwise.arrays import Bools, Floats
+from headwise.geometry.angles import direction, pan_and_tilt
+from headwise.learning.kernel_ridge import KernelRidge
+from headwise.records import positions
+
+_COLOUR_GAIN = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class SeenViews:
+    """The visible views of `head_features` rows, one after another.
+
+    Pans are taken from the line to the camera, so that one camera's lesson serves all.
+    """
+
+    is_seen: Bools
+    inputs: Floats
+    bearings: Floats
+    pans: Floats
+    tilts: Floats
+
+    @classmethod
+    def of(cls, rows: np.ndarray, cameras: Floats) -> "SeenViews":
+        is_seen = rows["visibility"] > 0
+
+        def seen(name: str) -> Floats:
+            return rows[name].reshape(*is_seen.shape, rows[name].shape[1] // len(cameras))[is_seen]
+
+        inputs = np.hstack([seen("descriptor"), seen("hog"), _COLOUR_GAIN * seen("colour")])
+        bearings = pan_and_tilt((cameras - positions(rows)[:, None])[is_seen])[0]
+        pans, tilts = pan_and_tilt(seen("facing"))
+        return cls(is_seen, inputs, bearings, pans - bearings, tilts)
+
+
+def adapted(rows: np.ndarray, cameras: Floats, adapter: KernelRidge) -> np.ndarray:
+    """The rows with each view corrected.
+
+    The adapter predicts a shift of pan's cosine and sine, and the log of a factor on its spread.
+    """
+    views, rows = SeenViews.of(rows, cameras), rows.copy()
+    along, across, log_factor = adapter.predict(views.inputs).T
+    pans = np.arctan2(np.sin(views.pans) + across, np.cos(views.pans) + along) + views.bearings
+    facing = np.zeros((*views.is_seen.shape, 3))
+    facing[views.is_seen] = direction(pans, views.tilts)
+    rows["facing"] = facing.reshape(rows["facing"].shape)
+    rows["facing_spread"][views.is_seen] *= np.exp(log_factor)
+    return rows
