@@ -1,5 +1,6 @@
 """Array aliases for annotations."""
 
+from typing import Any  # noqa: F401  (quoted below, as numpy 1.21 cannot subscript these types)
 
 import numpy as np
 from numpy.typing import NDArray

@@ -23,7 +23,7 @@ def draw_sight_lines(
 ) -> None:
     """A dashed line in the looker's colour; a mutual look is solid and white."""
     for row, (start, end) in sight_lines(states, attention, rig):
-        length = np.linalg.norm(end - start)
+        length = float(np.linalg.norm(end - start))
         steps = np.arange(_CLEARANCE_M, min(length, 30) - _CLEARANCE_M, _DASH_M)
         path = pixels(start + np.outer(steps / length, end - start))
         if row["mutual"]:

@@ -73,7 +73,8 @@ class HeadFinder:
 
     def _propose(self, views: Views, time: float, known: Floats) -> tuple[Ints, Floats, int]:
         """The views and guessed positions of unexplained detections, and the tiles searched."""
-        which, guesses, searched = [], [np.empty((0, 3))], 0
+        guesses: list[Floats] = [np.empty((0, 3))]
+        which, searched = [], 0
         for index, view in views.items():
             for tile in self._due(index, view.camera, time):
                 searched += 1

@@ -143,12 +143,13 @@ class Guest:
         self._free_glance = rng.normal((0, -0.12), (0.52 if self._has_arrived else 0.45, 0.2))
         partners = [o for o in others if o.ring is not None and o.ring == self.ring]
         self._is_gesturing = bool(partners) and rng.random() < 0.45
-        choices: list[Guest | str] = [*others, *room.targets]
+        everything: list[Guest | str] = [*others, *room.targets]
+        choices = everything
         if partners and rng.random() < 0.75:
             choices = list(partners)
         elif rng.random() < (0.4 if self._has_arrived else 0.7):
             choices = []
-        sights = {thing: self._bearing(thing, room) for thing in [*others, *room.targets]}
+        sights = {thing: self._bearing(thing, room) for thing in everything}
 
         def first_along(bearing: Floats) -> Guest | str | None:
             """A look stops at the nearest person or target in its way."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from headwise.arrays import Floats
+from headwise.arrays import Bools, Floats
 
 
 def ramp(value: ArrayLike, start: ArrayLike, end: ArrayLike) -> Floats:
@@ -16,7 +16,7 @@ def ramp(value: ArrayLike, start: ArrayLike, end: ArrayLike) -> Floats:
     return share * share * (3 - 2 * share)
 
 
-def paint(texture: Floats, colour: ArrayLike, cover: Floats) -> None:
+def paint(texture: Floats, colour: ArrayLike, cover: Floats | Bools) -> None:
     """Blend a colour, or another texture, into `texture` where `cover` nears 1."""
     texture += (np.asarray(colour, np.float32) - texture) * cover[..., None].astype(np.float32)
 
@@ -35,7 +35,7 @@ def any_colour(rng: Generator) -> Floats:
     return np.array(colorsys.hsv_to_rgb(hue, saturation, brightness), np.float32)[::-1] * 255
 
 
-def clutter(rng: Generator, height: int, width: int, shapes: int) -> Floats:
+def clutter(rng: Generator, height: int, width: int, shapes: int | np.integer) -> Floats:
     """Overlapping boxes, discs and lines of all sizes, like shelves and posters seen from afar."""
     palette = [any_colour(rng) for _ in range(rng.integers(3, 9))]
     canvas = np.full((height, width, 3), palette[0], np.uint8)
@@ -54,7 +54,7 @@ def clutter(rng: Generator, height: int, width: int, shapes: int) -> Floats:
         else:
             end = (centre + rng.normal(0, 2 * size, 2)).astype(int).tolist()
             cv2.line(canvas, start, end, colour, int(rng.integers(1, 4)), cv2.LINE_AA)
-    return canvas * (1 + 0.12 * noise(rng, canvas.shape, (6, 6)))[..., None]
+    return canvas.astype(np.float32) * (1 + 0.12 * noise(rng, canvas.shape, (6, 6)))[..., None]
 
 
 def material(rng: Generator, colour: Floats, height: int, width: int) -> Floats:
@@ -69,5 +69,5 @@ def material(rng: Generator, colour: Floats, height: int, width: int) -> Floats:
         paint(texture, other, 0.6 * ramp(np.sin(columns * pitch), -0.2, 0.5))
     if kind > 0.9:
         texture = clutter(rng, height, width, 40)
-    folds = noise(rng, texture.shape, (rng.integers(3, 14), rng.integers(3, 20)))
+    folds = noise(rng, texture.shape, (int(rng.integers(3, 14)), int(rng.integers(3, 20))))
     return texture * (1 + rng.uniform(0.02, 0.11) * folds)[..., None]

@@ -28,7 +28,7 @@ class Places:
     def __init__(self, rng: Generator, room: Room, floor: Floats, people: int) -> None:
         self._rng = rng
         clearance = room.clearance(floor)
-        self._floor = floor[clearance >= min(0.45, np.median(clearance))]
+        self._floor = floor[clearance >= np.minimum(0.45, np.median(clearance))]
         self._fixed = [
             Place(np.array([x, y]) + SEAT_STEP_M * direction(pan)[:2], pan, is_seat=True)
             for x, y, pan in room.seats

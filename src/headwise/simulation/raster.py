@@ -44,7 +44,7 @@ def render(figure: Figure, camera: Camera) -> Layer | None:
     right, bottom = np.clip(box[2:] + 2, 0, (camera.width, camera.height)).astype(int).tolist()
     if right <= left or bottom <= top:
         return None
-    vertices[:, :2] = (vertices[:, :2] - np.float32([left - 0.5, top - 0.5])) * _SUPERSAMPLING - 0.5
+    vertices[:, :2] = (vertices[:, :2] - np.array([left - 0.5, top - 0.5])) * _SUPERSAMPLING - 0.5
     size = (right - left, bottom - top)
     pixels = np.zeros((size[1] * _SUPERSAMPLING, size[0] * _SUPERSAMPLING, 4), np.uint8)
     depth = np.full(pixels.shape[:2], np.inf, np.float32)

@@ -105,7 +105,8 @@ def train_on(rig: Rig, samples: PanSamples, features: str, progress: Progress = 
             rig.names, camera_poses(rig), features, regions, classifier, np.ones((2, 1))
         )
 
-    folds, trials = _folds(samples), {}
+    folds = _folds(samples)
+    trials: dict[FegaMtlSettings, tuple[Floats, Floats]] = {}
     for penalties in _PENALTIES:
         errors, doubts = np.empty((2, len(samples)))
         for fold in range(_FOLDS):

@@ -43,7 +43,7 @@ class PanSamples:
         return PanSamples(self.rows[which], self.pans[which], self.people[which])
 
     def visible(self) -> "PanSamples":
-        return self[self.rows["visibility"].any(axis=1)]
+        return self[np.flatnonzero(self.rows["visibility"].any(axis=1))]
 
 
 def simulated_samples(

@@ -44,7 +44,7 @@ class Lesson:
 def teach(
     rig: Rig, model: PanModel, frame_sets: Iterable[FrameSet], progress: Progress = silent
 ) -> Lesson:
-    """Adapt `model` to the footage. If that validates no better, the lesson holds `model` itself."""
+    """Adapt `model` to the footage. If that validates no better, the lesson holds `model`."""
     model.check_rig(rig)
     if model.features != "descriptor":
         raise InputError(f"a {model.features} model cannot teach itself; give it --labels")

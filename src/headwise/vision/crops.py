@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from headwise.arrays import Floats, Image
+from headwise.arrays import Floats, Image, Ints
 from headwise.compiled import compiled
 from headwise.geometry.camera import Camera
 from headwise.geometry.projection import project_point
@@ -42,7 +42,7 @@ def as_pixels(image: Image) -> Image:
 
 
 @compiled
-def _warps(camera: Floats, centres: Floats, sides: Floats, side_px: int) -> tuple[Floats, Floats]:
+def _warps(camera: Floats, centres: Floats, sides: Floats, side_px: int) -> tuple[Floats, Ints]:
     """For each crop, how many times finer to sample it, and the homography from those pixels.
 
     Across one head a lens is as good as projective. The homography is exact at the corners of

@@ -96,7 +96,7 @@ def standardised(crops: Image) -> Floats:
             total += value
             squares += np.int64(value) * value
         mean = np.float32(total / len(values))
-        gain = np.float32(1 / np.sqrt(max(squares / len(values) - mean * mean, 0.0) + 36))
+        gain = np.float32(1 / np.sqrt(abs(squares / len(values) - mean * mean) + 36))
         for c in range(3):
             plane = batch[n, c].reshape(-1)
             for i in range(side * side):

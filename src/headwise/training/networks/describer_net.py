@@ -62,7 +62,7 @@ def train_describer(
         if next(done) % _MINING_STEPS == 0:
             _mine_decoys(network, composer)
         crops, targets = next(batches)
-        return _loss(forward(network, standardised(crops)), torch.from_numpy(np.float32(targets)))
+        return _loss(forward(network, standardised(crops)), torch.tensor(targets))
 
     fit(network, next_loss, steps, progress)
 

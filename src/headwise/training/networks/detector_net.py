@@ -34,9 +34,7 @@ class DetectorNet(nn.Sequential):
 def train_detector(
     network: DetectorNet, composer: Composer, steps: int, progress: Progress
 ) -> None:
-    batches = echoed(
-        composer.scene, lambda heads: heads * (-1, 1, 1) + (SCENE_PX - 1, 0, 0), _BATCH
-    )
+    batches = echoed(composer.scene, _mirrored, _BATCH)
 
     def next_loss() -> torch.Tensor:
         pictures, heads = next(batches)
@@ -44,6 +42,10 @@ def train_detector(
         return _loss(outputs, torch.from_numpy(np.stack([_target(h) for h in heads])))
 
     fit(network, next_loss, steps, progress)
+
+
+def _mirrored(heads: Floats) -> Floats:
+    return heads * (-1, 1, 1) + (SCENE_PX - 1, 0, 0)
 
 
 def _target(heads: Floats) -> Floats:

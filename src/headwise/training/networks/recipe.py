@@ -14,7 +14,7 @@ from headwise.training.networks.describer_net import DescriberNet, train_describ
 from headwise.training.networks.detector_net import DetectorNet, train_detector
 from headwise.training.networks.fitting import export
 from headwise.training.networks.real_heads import real_sprites
-from headwise.training.networks.sprites import FIGURE, LIMB, PORTRAIT, simulated_sprites
+from headwise.training.networks.sprites import FIGURE, LIMB, PORTRAIT, Sprites, simulated_sprites
 from headwise.vision.describer import CROP_PX, Describer
 
 _SPRITES = ((PORTRAIT, 120_000), (FIGURE, 12_000), (LIMB, 12_000))
@@ -41,7 +41,7 @@ def train_networks(recipe: Recipe, out: Path, progress: Progress) -> None:
     torch.manual_seed(recipe.seed)
     describer, detector = DescriberNet(), DetectorNet()
     backdrops = load_backdrops(recipe.clutter, np.random.default_rng(recipe.seed))
-    banks = []
+    banks: list[Sprites] = []
     for framing, count in _SPRITES:
         progress("Rendering people", len(banks) / len(_SPRITES))
         banks.append(simulated_sprites(recipe.scratch, framing, scaled(count), recipe.seed))
