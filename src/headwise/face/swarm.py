@@ -15,6 +15,7 @@ from headwise.face.swarm_settings import FusionSettings
 from headwise.face.swarm_tables import DRONE_STATE, MAX_NAME_BYTES, OPERATOR, Fix, SwarmState
 from headwise.face.swarm_timeline import Timeline
 from headwise.face.swarm_views import DroneView, Vantage, check_faces, sightings_of
+from headwise.face.tables import FACE_STATE
 from headwise.formats.camera_names import find_camera
 from headwise.geometry.camera import Camera
 from headwise.geometry.upright import OPTICAL_AXES, level_axes
@@ -143,6 +144,11 @@ class SwarmFusion:
             key=lambda drone: self._costs[drone] - _BEST_VIEW_MARGIN * (drone == self._best),
             default="",
         )
+
+
+def warm_up() -> None:
+    """Load all compiled code, so that the first face does not stall a live node."""
+    SwarmFusion().step({"warm-up": Table(0, np.ones(1, FACE_STATE))})
 
 
 def check_name(drone: str) -> None:

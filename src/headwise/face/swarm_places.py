@@ -17,7 +17,7 @@ def drone_row(view: DroneView, head: Head, pan: float, pan_spread: float) -> np.
     """One `DRONE_STATE` row, less its flags. The head is in the frame of the view's vantage."""
     to_operator = orientation(pan).T
     x, y, z = offset = to_operator @ (view.vantage.position - head.position)
-    level, distance = max(np.hypot(x, y), _OVERHEAD_M), max(np.linalg.norm(offset), _OVERHEAD_M)
+    level, distance = np.maximum([np.hypot(x, y), np.linalg.norm(offset)], _OVERHEAD_M)
     # Rows: how angle, range and height change with the offset.
     slopes = (
         np.array([(-y / level**2, x / level**2, 0), offset / distance, (0, 0, 1)]) @ to_operator

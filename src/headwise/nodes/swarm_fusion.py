@@ -12,7 +12,7 @@ from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
 from headwise.errors import InputError
-from headwise.face.swarm import SwarmFusion, check_name
+from headwise.face.swarm import SwarmFusion, check_name, warm_up
 from headwise.face.swarm_rounds import Round, Rounds
 from headwise.face.swarm_settings import FusionSettings
 from headwise.face.swarm_tables import MAX_DRONES, SwarmState
@@ -59,6 +59,7 @@ class SwarmFusionNode(HeadwiseNode):
         fixed = read_fixed_cameras(Path(own.calibration)) if own.calibration else ()
         rolls = read_camera_rolls(Path(own.calibration), fixed) if fixed else {}
         self._fusion = SwarmFusion(self._settings, fixed, rolls)
+        warm_up()
         self._states = self.result_publisher(PointCloud2, swarm_topics.SWARM_STATES)
         self._operator = self.result_publisher(PointCloud2, swarm_topics.OPERATOR_STATE)
         self._pose = self.result_publisher(PoseWithCovarianceStamped, swarm_topics.OPERATOR_POSE)
@@ -67,6 +68,7 @@ class SwarmFusionNode(HeadwiseNode):
         self._health = self.health("fusing")
         self._backlog = Backlog(self, self._health, self._fuse)
         self._rounds, self._heard_at = Rounds(own.drones), time.monotonic()
+        self._due: Round = {}
         self._drones: set[str] = set()
         for drone in own.drones:
             self._admit(drone)
@@ -107,14 +109,20 @@ class SwarmFusionNode(HeadwiseNode):
         check_faces(drone, faces)
         self._heard_at = time.monotonic()
         for tables in self._rounds.add(drone, faces):
-            self._backlog.put(tables)
+            self._queue(tables)
 
     def _flush(self) -> None:
         if time.monotonic() - self._heard_at > _FLUSH_AFTER_S:
             for tables in self._rounds.flush():
-                self._backlog.put(tables)
+                self._queue(tables)
+
+    def _queue(self, tables: Round) -> None:
+        """A round that replaces a waiting one takes over its other drones, so none is starved."""
+        self._due = tables if self.lossless else self._due | tables
+        self._backlog.put(self._due)
 
     def _fuse(self, tables: Round) -> None:
+        self._due = {}
         state, own = self._fusion.step(tables), self._own
         self._states.publish(drones_message(state.drones, own.operator_frame))
         self._operator.publish(table_message(state.operator, own.world_frame))

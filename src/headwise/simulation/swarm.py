@@ -28,7 +28,7 @@ MAX_PEOPLE, MAX_DRONES = 12, 16
 RANGES_M = (1.2, 2.8)  # of the drones' homes; sway takes them out to 1 and 3 m
 
 _HALF_ARC = np.radians(60)
-_ELEVATIONS = np.radians([-2.0, 11.0])  # a level AR.Drone sees 13° up and 21° down
+_ELEVATIONS = (np.radians(-2), np.radians(11))  # a level AR.Drone sees 13° up and 21° down
 _HALF_ROOM_M, _CEILING_M, _FURNITURE_FROM_M = 6.0, 3.4, 4.6
 _BYSTANDER_RING_M, _ELBOW_ROOM_M = (1.8, 4.0), 0.9
 

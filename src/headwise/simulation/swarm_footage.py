@@ -30,7 +30,8 @@ def write_swarm_bag(path: Path, swarm: Swarm, progress: Progress = silent) -> No
 
 def swarm_clips(swarm: Swarm, progress: Progress = silent) -> dict[str, Clip]:
     """Each drone's video and telemetry. All run in step, and lose no frame."""
-    clips, times = {}, [index / swarm.rate_hz for index in range(len(swarm))]
+    clips: dict[str, Clip] = {}
+    times = [index / swarm.rate_hz for index in range(len(swarm))]
 
     def pictures(drone: Drone) -> Iterator[Image]:
         for count, time in enumerate(times, start=1):
