@@ -2,7 +2,7 @@
 
 Run it as `python benchmarks/face_pointing04.py DATA [descriptor|haar]`, where DATA holds
 `pointing04` and `caliscope_4cam`, whose rooms are the other backgrounds. As for the peers, each
-person's angles are scaled by a line that was fitted on the other people.
+person's angles are scaled by a line that was fitted on the ten other people.
 """
 
 import sys
@@ -66,13 +66,16 @@ def measure(
             found += [picture] * len(paired)
             others += len(table.rows) - len(paired)
     states, people = np.array(rows), np.array([picture.person for picture in found])
-    words = [f"found {len(found) / len(pictures):.1%} of {len(pictures)}", f"{others} false"]
+    is_scored = np.isin(people, HELD_OUT_PEOPLE)
+    count = sum(picture.person in HELD_OUT_PEOPLE for picture in pictures)
+    words = [f"found {is_scored.sum() / count:.1%} of {count}", f"{others} false"]
     for name in ("yaw", "tilt"):
         labels = np.array([getattr(picture, f"{name}_deg") for picture in found])
         if len(set(people)) > 1 and np.ptp(labels):
             angles, slopes = calibrated(np.degrees(states[name]), labels, people)
-            misses = np.abs(angles - labels)
-            reach = DEVIATIONS_90 * np.abs(slopes) * np.degrees(states[f"{name}_spread"])
+            misses, slopes = np.abs(angles - labels)[is_scored], slopes[is_scored]
+            spreads = np.degrees(states[f"{name}_spread"][is_scored])
+            reach = DEVIATIONS_90 * np.abs(slopes) * spreads
             words.append(
                 f"{name} {misses.mean():.1f}° "
                 f"(scaled by {slopes.mean():.2f}, covered {np.mean(misses <= reach):.0%})"
@@ -82,9 +85,10 @@ def measure(
 
 def main(data: Path, features: str = "descriptor") -> None:
     rng = np.random.default_rng(0)
-    held_out = [p for p in read_pointing04(data / "pointing04") if p.person in HELD_OUT_PEOPLE]
-    level = [picture for picture in held_out if picture.tilt_deg == 0]
-    tilted = [picture for picture in held_out if abs(picture.tilt_deg) <= 30]
+    everybody = read_pointing04(data / "pointing04")
+    level = [picture for picture in everybody if picture.tilt_deg == 0]
+    tilted = [p for p in everybody if abs(p.tilt_deg) <= 30]
+    tilted = [p for p in tilted if p.person in HELD_OUT_PEOPLE or p.series == 1]
     rooms = backgrounds(data / "caliscope_4cam", rng)
     moved = [elsewhere(read_still(p.path), rooms[rng.integers(len(rooms))]) for p in tilted]
     sets = {
