@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from headwise.cli.footage import open_room
 from headwise.evaluation.pose2sim import disguised, reference_heads, score_reference
+from headwise.formats.room_footage import open_room
 from headwise.records import positions
 from headwise.room.pipeline import RoomPipeline, warm_up
 from headwise.training.pan import train_from_simulation

@@ -24,7 +24,7 @@ class Scene:
         return {"recording": self.bag, "calibration": self.calibration, "model": self.model}
 
     def open(self):
-        from headwise.cli.footage import open_room
+        from headwise.formats.room_footage import open_room
 
         return open_room(self.bag, self.calibration)
 

@@ -3,8 +3,8 @@ import sys
 
 import numpy as np
 
-from headwise.cli.footage import open_room
 from headwise.formats.calibration import write_rig
+from headwise.formats.room_footage import open_room
 from headwise.formats.tables import read_heads
 from headwise.geometry.camera import pinhole
 from headwise.geometry.rig import Rig

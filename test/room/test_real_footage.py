@@ -3,8 +3,8 @@
 import pytest
 from shared_data import real_data
 
-from headwise.cli.footage import open_room
 from headwise.evaluation.pose2sim import disguised, reference_heads, score_reference
+from headwise.formats.room_footage import open_room
 from headwise.room.pipeline import RoomPipeline
 from headwise.training.pan import train_from_simulation
 

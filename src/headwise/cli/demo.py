@@ -37,13 +37,13 @@ def demo(
 
 
 def _room(out: Path, seed: int, seconds: float, overwrite: bool) -> None:
-    from headwise.cli.footage import open_room
     from headwise.drawing.room_picture import RoomPicture
     from headwise.evaluation.room_scores import score_room
     from headwise.formats.bag_writer import write_bag
     from headwise.formats.calibration import write_rig
     from headwise.formats.prefetch import prefetched
     from headwise.formats.results import result_folder
+    from headwise.formats.room_footage import open_room
     from headwise.formats.tables import HEAD_COLUMNS, write_tables
     from headwise.formats.video_writer import write_video
     from headwise.nodes.room_replay import replay_room

@@ -29,11 +29,11 @@ def room(
     assignments: options.Assignments = None,
 ) -> None:
     """Track heads and their directions in a recording, into heads.csv and attention.csv."""
-    from headwise.cli.footage import open_room
     from headwise.drawing.room_picture import RoomPicture
     from headwise.formats.attention_files import ATTENTION_FILE, GROUPS_FILE, write_attention
     from headwise.formats.prefetch import prefetched
     from headwise.formats.results import result_folder
+    from headwise.formats.room_footage import open_room
     from headwise.formats.tables import HEAD_COLUMNS, write_tables
     from headwise.formats.video_writer import write_video
     from headwise.room.attention import Attention

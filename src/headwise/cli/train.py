@@ -50,10 +50,10 @@ def room(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Train a rig's pan model: from simulation, or from a recording with or without labels."""
-    from headwise.cli.footage import open_room
     from headwise.formats.calibration import read_rig
     from headwise.formats.prefetch import prefetched
     from headwise.formats.results import result_folder
+    from headwise.formats.room_footage import open_room
     from headwise.formats.tables import read_heads
     from headwise.room.pan_model import PanModel
     from headwise.training.pan import cached_model, train_from_recording, train_from_simulation
