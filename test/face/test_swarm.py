@@ -176,6 +176,13 @@ def test_the_longest_tracked_face_stays_the_operator_through_a_lost_track():
     assert chosen(0.0, face((0, 0, 3), age=1), near) == [1]  # a bag has looped
 
 
+def test_of_faces_found_within_a_second_the_nearest_is_the_operator():
+    fusion, far, near = SwarmFusion(), face((1, 0, 4)), face((0, 0, 2), id=2)
+    for time in np.arange(1, 4, 0.1):
+        state = fusion.step({"a": table(*([far] if time < 1.5 else [far, near]), time=time)})
+    assert state.drones.rows["face_id"].tolist() == [2]
+
+
 def test_a_bystander_who_was_seen_first_by_one_drone_loses_to_the_swarm():
     fusion, other = SwarmFusion(), seen("rear", head=(1.0, 2.0, 1.7), pan=180)
     assert step_posed(fusion, {"rear": [other]}, 1.0).operator.rows["y"] == pytest.approx([2])

@@ -22,6 +22,7 @@ class _Person:
     position: Floats
     seen_at: float
     watched_s: float  # summed over the drones
+    size: float = 0.0  # in the pictures, likewise
     is_named: bool = False
 
 
@@ -55,19 +56,24 @@ class OperatorChoice:
                 seen[self._people[-1]] = head
         for person, head in seen.items():
             person.keys, person.position, person.seen_at = _keys(head), head.position, self._time
+            person.size = sum(1 / sighting.distance for sighting in head.sightings)
             person.is_named |= not person.keys.isdisjoint(named)
         self._people = [p for p in self._people if self._time - p.seen_at <= self._memory_s]
 
-        def claim(person: _Person) -> tuple[float, float]:
-            """Where faces appear together, the larger they are the better."""
-            size = sum(1 / s.distance for s in seen[person].sightings) if person in seen else 0
-            if person is self._operator:
-                return _TAKEOVER_FACTOR * person.watched_s + _TAKEOVER_S, size
-            return person.watched_s, size
-
-        eligible = [person for person in self._people if person.is_named or not named]
-        self._operator = max(eligible, key=claim, default=None)
+        self._operator = self._foremost([p for p in self._people if p.is_named or not named])
         return seen.get(self._operator) if self._operator else None
+
+    def _foremost(self, people: Sequence[_Person]) -> _Person | None:
+        """Of faces that appear together, the largest: which was found first is mere luck."""
+        is_early = all(person.watched_s < _TAKEOVER_S for person in people)
+
+        def claim(person: _Person) -> tuple[float, float]:
+            lead_s = person.watched_s
+            if person is self._operator:
+                lead_s = _TAKEOVER_FACTOR * lead_s + _TAKEOVER_S
+            return 0.0 if is_early else lead_s, person.size
+
+        return max(people, key=claim, default=None)
 
     def _match(self, heads: Sequence[Head]) -> dict[_Person, Head]:
         pairs = []
