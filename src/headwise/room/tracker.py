@@ -22,6 +22,7 @@ from headwise.vision.sightings import Sightings, look
 _MIN_HEAD_SHARE = 0.5
 _MIN_LONE_SCORE = 1.0
 _CROP_REACH_M = 0.06  # a cloud wider than this may have its head outside the crop at its mean
+_UPRIGHT_BIAS = 0.5  # keeps a misread lean from turning the crops over
 _TAKEN_M = 0.07
 _CONTOUR_INFORMATION = np.eye(3) / 0.03**2
 _LONGEST_STEP_S = 2.0
@@ -57,7 +58,9 @@ class HeadTracker:
     def rehearse(self, frame_set: FrameSet) -> Table:
         """Follow a made-up head once, which loads all the compiled code."""
         views, camera = self._match(frame_set), self._rig.cameras[0]
-        fix = Fix(camera.position + 3 * camera.rotation[2], np.eye(3), np.array(list(views)), 0.0)
+        fix = Fix(
+            camera.position + 3 * camera.rotation[2], np.eye(3), np.array(list(views)), 0.0, UP
+        )
         track = self._acquaint(views, fix, fix.rows)
         self._update(track, fix, views)
         rows = self._follow([track], views, np.zeros(len(self._rig.cameras)))
@@ -121,9 +124,9 @@ class HeadTracker:
             people.append(np.flatnonzero(is_clear & view.camera.sees(spots)))
             cameras.append(np.full(len(people[-1]), index))
             guesses.append(spots[people[-1]])
-        which = np.concatenate(cameras)
-        seen = look(self._describer, views, which, np.concatenate(guesses), UP)
-        return np.concatenate(people), which, seen
+        who, which = np.concatenate(people), np.concatenate(cameras)
+        ups = np.array([track.up for track in tracks])[who] + _UPRIGHT_BIAS * UP
+        return who, which, look(self._describer, views, which, np.concatenate(guesses), ups)
 
     def _try_elsewhere(self, track: Track, spot: Floats, origin: Floats) -> Floats:
         """A random particle, if from here the cloud is too wide for one crop; else the spot."""

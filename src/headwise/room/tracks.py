@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from headwise.arrays import Floats
-from headwise.geometry.rig import MIN_CAMERAS
+from headwise.geometry.rig import MIN_CAMERAS, UP
 from headwise.room.agreement import Fix
 from headwise.room.colours import ColourModel
 from headwise.room.occlusion import inside_body
@@ -17,6 +17,7 @@ from headwise.room.settings import TrackerSettings
 # support, after a trial on good support, and on fair support only if it moves, as no lamp does.
 _OVERWHELMING, _GOOD, _FAIR, _FEEBLE = 14.0, 9.0, 6.0, 2.0
 _SUPPORT_MEMORY_S, _TRIAL_S, _MOVED_M = 0.7, 0.1, 0.25
+_LEAN_MEMORY_S = 0.1
 _DOUBLE_M = 0.17  # two heads cannot be nearer than this
 _BRISK_SPEED, _SLACK_M = 1.5, 0.5
 _SAME_COLOURS, _SAME_COLOURS_NEARBY = 0.62, 0.35
@@ -35,6 +36,7 @@ class Track:
     def __post_init__(self) -> None:
         self.seen_at = self.started_at
         self.fixed_at = self.started_at  # when two views last agreed on it
+        self.up = UP  # for crops: the descriptor reads a leaning head best if it stands upright
         self.first_position = self.fixed_position = self.position
 
     @property
@@ -44,6 +46,9 @@ class Track:
     def note(self, fix: Fix, time: float) -> None:
         memory_s = min(time - self.started_at + _TRIAL_S, _SUPPORT_MEMORY_S)
         self.support += (fix.score - self.support) * -math.expm1((self.seen_at - time) / memory_s)
+        self.up = self.up + (fix.crown - self.up) * -math.expm1(
+            (self.seen_at - time) / _LEAN_MEMORY_S
+        )
         self.seen_at = time
         if len(fix.rows) >= MIN_CAMERAS:
             self.fixed_at, self.fixed_position = time, fix.position

@@ -56,9 +56,9 @@ class Descriptions:
         return np.exp(self.outputs[:, LOG_SPREAD])
 
     @property
-    def roll(self) -> Floats:
-        """How far the crown leans to the crop's right, in radians."""
-        return np.arctan2(*self.outputs[:, CROWN].T)
+    def crown(self) -> Floats:
+        """The rightward and upward parts of the unit vector out of the top of the head."""
+        return self.outputs[:, CROWN]
 
     @property
     def descriptor(self) -> Floats:

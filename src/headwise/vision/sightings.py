@@ -52,6 +52,11 @@ class Sightings:
         """Unit vectors out of the faces."""
         return np.einsum("ni,nij->nj", self.found.facing, self.axes)
 
+    @property
+    def crowns(self) -> Floats:
+        """The directions out of the tops of the heads, less the part along each line of sight."""
+        return np.einsum("ni,nij->nj", self.found.crown, self.axes[:, :2])
+
 
 def look(
     describer: Describer, views: Mapping[int, View], which: Ints, guesses: Floats, up: Floats
