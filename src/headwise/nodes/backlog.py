@@ -15,13 +15,16 @@ class Backlog(Generic[Item]):
 
     The executor takes one message from each subscription in a round, oldest first. Working on
     each at once would trail the scene by a full queue, so work waits for a round that brings
-    nothing newer. A lossless node works through every item.
+    nothing newer. Items that are not `queued` are already the newest, and waiting would only starve
+    the work on a busy machine. A lossless node works through every item.
     """
 
-    def __init__(self, node: HeadwiseNode, health: Health, work: Callable[[Item], None]) -> None:
+    def __init__(
+        self, node: HeadwiseNode, health: Health, work: Callable[[Item], None], queued: bool = True
+    ) -> None:
         self._health, self._work = health, work
         self._items: deque[Item] = deque(maxlen=None if node.lossless else 1)
-        self._most_rounds = node.queue_depth  # or a flood would put work off for ever
+        self._most_rounds = node.queue_depth * queued  # or a flood would put work off for ever
         self._rounds, self._superseded = 0, False
         self._turn = node.create_guard_condition(self._take_turn)
         health.counts["dropped"] = 0

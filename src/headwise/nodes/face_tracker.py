@@ -27,7 +27,8 @@ class FaceTrackerNode(CameraNode):
         self._tracking: tuple[Camera, FaceTracker] | None = None
         self._scores = self.result_publisher(PointCloud2, swarm_topics.FACE_SCORES)
         self._health = self.health("tracking")
-        self.feed.listen(Backlog(self, self._health, self._track).put)
+        queued = self.camera_name not in self.feed.supplied
+        self.feed.listen(Backlog(self, self._health, self._track, queued).put)
         warm_up()
 
     def _track(self, shot: Shot) -> None:

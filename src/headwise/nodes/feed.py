@@ -44,7 +44,7 @@ class CameraFeed:
     """Groups the images of `topics`, given by camera name. It subscribes while a node listens.
 
     `check` raises `InputError` for a frame that must be left out. `frame_ids` holds the tf frame
-    that each camera's images name.
+    that each camera's images name, and `supplied` the cameras that run in this process.
     """
 
     def __init__(
@@ -58,7 +58,7 @@ class CameraFeed:
         self._listeners: list[Callable[[Shot], None]] = []
         self._grouper = FrameGrouper(topics)
         self.frame_ids: dict[str, str] = {}
-        self._local: set[str] = set()
+        self.supplied: set[str] = set()
         self._stamps_ns: dict[str, int] = {}
         self._last_set_ns: int | None = None
         self._heard_at = time.monotonic()
@@ -77,7 +77,7 @@ class CameraFeed:
 
     def supply(self, camera: str) -> None:
         """Take this camera's frames from `add`, and no longer from its topic."""
-        self._local.add(camera)
+        self.supplied.add(camera)
         self._follow_demand()
 
     def add(self, camera: str, stamp_ns: int, decode: Callable[[], Image]) -> None:
@@ -87,7 +87,7 @@ class CameraFeed:
 
     def _follow_demand(self) -> None:
         for camera, source in self._inputs.items():
-            source.wanted = bool(self._listeners) and camera not in self._local
+            source.wanted = bool(self._listeners) and camera not in self.supplied
 
     def _on_image(self, camera: str, message: Any) -> None:
         stamp_ns = header_stamp_ns(message)
