@@ -19,13 +19,15 @@ class Fix:
     """A position, its inverse covariance, and the rows of the sightings that gave it.
 
     `score` sums their log odds of showing a head, each capped so that no one view decides.
-    `crown` is roughly the direction out of the top of the head.
+    `spread` is the expected error of the clearest view's direction, and `crown` roughly the
+    direction out of the top of the head.
     """
 
     position: Floats
     information: Floats
     rows: Ints
     score: float
+    spread: float
     crown: Floats
 
 
@@ -50,7 +52,7 @@ class Evidence:
         )
         self._information = ray_information(self._rays, spreads) + along
         self._weighted = np.einsum("nij,nj->ni", self._information, heads)
-        self._crowns = sightings.crowns
+        self._crowns, self._facing_spreads = sightings.crowns, sightings.found.spread
         self._tolerance = 0.035 + 0.008 * ranges  # room for a calibration that is half a degree off
 
     def fix(self, rows: Ints, expected: Floats) -> Fix | None:
@@ -61,7 +63,8 @@ class Evidence:
             misses = distance_to_rays(position, self._origins[rows], self._rays[rows])
             if (misses < self._tolerance[rows]).all():
                 score, crown = float(self._scores[rows].sum()), self._crowns[rows].sum(axis=0)
-                return Fix(position, information, rows, score, crown / len(rows))
+                spread = float(self._facing_spreads[rows].min())
+                return Fix(position, information, rows, score, spread, crown / len(rows))
             if len(rows) == 2:
                 misses = distance_to_rays(expected, self._origins[rows], self._rays[rows])
             rows = np.delete(rows, np.argmax(misses))

@@ -13,8 +13,9 @@ from headwise.room.occlusion import inside_body
 from headwise.room.particles import Particles
 from headwise.room.settings import TrackerSettings
 
-# Support is a running mean of `Fix.score`. A candidate is believed at once on overwhelming
-# support, after a trial on good support, and on fair support only if it moves, as no lamp does.
+# Support and spread are running means of a `Fix`'s. A candidate is believed at once on overwhelming
+# support. Otherwise it must face some clear way, or move: a lamp does neither.
+_LEGIBLE_SPREAD = math.radians(17)
 _OVERWHELMING, _GOOD, _FAIR, _FEEBLE = 14.0, 9.0, 6.0, 2.0
 _SUPPORT_MEMORY_S, _TRIAL_S, _MOVED_M = 0.7, 0.1, 0.25
 _LEAN_MEMORY_S = 0.1
@@ -30,6 +31,7 @@ class Track:
     particles: Particles
     colours: ColourModel
     support: float
+    spread: float
     started_at: float
     id: int = 0
 
@@ -45,10 +47,12 @@ class Track:
 
     def note(self, fix: Fix, time: float) -> None:
         memory_s = min(time - self.started_at + _TRIAL_S, _SUPPORT_MEMORY_S)
-        self.support += (fix.score - self.support) * -math.expm1((self.seen_at - time) / memory_s)
-        self.up = self.up + (fix.crown - self.up) * -math.expm1(
-            (self.seen_at - time) / _LEAN_MEMORY_S
+        rate, lean_rate = (
+            -math.expm1((self.seen_at - time) / s) for s in (memory_s, _LEAN_MEMORY_S)
         )
+        self.support += rate * (fix.score - self.support)
+        self.spread += rate * (fix.spread - self.spread)
+        self.up = self.up + lean_rate * (fix.crown - self.up)
         self.seen_at = time
         if len(fix.rows) >= MIN_CAMERAS:
             self.fixed_at, self.fixed_position = time, fix.position
@@ -58,7 +62,8 @@ class Track:
             return True
         has_moved = np.linalg.norm(self.position - self.first_position) > _MOVED_M
         is_tried = self.fixed_at == time and time - self.started_at >= _TRIAL_S
-        return is_tried and self.support >= (_FAIR if has_moved else _GOOD)
+        is_clear = self.support >= _GOOD and self.spread < _LEGIBLE_SPREAD
+        return is_tried and (is_clear or (has_moved and self.support >= _FAIR))
 
 
 class Tracks:
