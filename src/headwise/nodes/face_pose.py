@@ -11,7 +11,6 @@ from headwise.face.pose import FacePose
 from headwise.face.settings import FacePoseSettings
 from headwise.face.tables import FACE_SCORE
 from headwise.nodes import swarm_topics
-from headwise.nodes.backlog import Backlog
 from headwise.nodes.base import HeadwiseNode, Shared
 from headwise.nodes.inputs import Input, Route
 from headwise.nodes.messages import table_from_message, table_message
@@ -29,14 +28,19 @@ class FacePoseNode(HeadwiseNode):
         self._states = self.result_publisher(PointCloud2, swarm_topics.FACE_STATES)
         self._poses = self.result_publisher(PoseArray, swarm_topics.FACE_POSES)
         scores, labels = swarm_topics.FACE_SCORES, swarm_topics.FACE_LABELS
-        backlog = Backlog(self, self.health("estimating"), self._estimate)
-        Input(self, scores, [Route(scores, PointCloud2)], backlog.put)
+        self._health = self.health("estimating")
+        Input(self, scores, [Route(scores, PointCloud2)], self._on_scores)
         routes = [Route(labels, PointCloud2)]
         self._learning = Input(self, labels, routes, self._learn, optional=True).health
         self._labels_saved = 0
         self.create_service(Trigger, "~/save", self._on_save)
         self.every(keeping.save_period, self._save_changes)
         self.cleanup.callback(self._save_changes)
+
+    def _on_scores(self, message: PointCloud2) -> None:
+        """With no backlog: this is quicker than the tracker, and labels need their very frames."""
+        with self._health.step():
+            self._estimate(message)
 
     def _estimate(self, message: PointCloud2) -> None:
         states = self._pose.step(table_from_message(message, FACE_SCORE))
