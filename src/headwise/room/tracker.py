@@ -59,7 +59,7 @@ class HeadTracker:
         """Follow a made-up head once, which loads all the compiled code."""
         views, camera = self._match(frame_set), self._rig.cameras[0]
         fix = Fix(
-            camera.position + 3 * camera.rotation[2], np.eye(3), np.array(list(views)), 0.0, UP
+            camera.position + 3 * camera.rotation[2], np.eye(3), np.array(list(views)), 0.0, 0.0, UP
         )
         track = self._acquaint(views, fix, fix.rows)
         self._update(track, fix, views)
@@ -154,7 +154,8 @@ class HeadTracker:
         """A track for a new head, with its colours from the cameras that saw it."""
         covariance = np.linalg.inv(fix.information)
         particles = Particles(self._rng, self._settings.particles, fix.position, covariance)
-        track = Track(particles, ColourModel(len(self._rig.cameras)), fix.score, self._time)
+        colours = ColourModel(len(self._rig.cameras))
+        track = Track(particles, colours, fix.score, fix.spread, self._time)
         bodies = self._bodies([track], views)
         track.colours.learn(bodies, 0, particles.states, cameras.tolist(), 0.0)
         return track
