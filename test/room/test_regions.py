@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from room_tools import ring_rig
 from scipy.sparse.csgraph import connected_components
 
+from headwise.errors import InputError
 from headwise.geometry.camera import pinhole
 from headwise.geometry.coverage import coverage
 from headwise.geometry.rig import Rig
@@ -37,6 +40,21 @@ def test_coverage_finds_a_floor_that_is_not_at_zero():
     spots = [(3, 3, 52.2), (-3, 3, 52.2), (3, -3, 52.2)]
     cameras = [pinhole(str(i), 640, 480, 70).aimed(s, (0, 0, 51.2)) for i, s in enumerate(spots)]
     assert coverage(Rig(tuple(cameras))).points[0, 2] == pytest.approx(51.2)
+
+
+@pytest.mark.parametrize("axes", [(1, 2, 0), (2, 0, 1), (0, 2, 1), (1, 0, 2)])
+def test_a_frame_that_is_not_z_up_is_refused(axes):
+    turn = np.eye(3)[:, axes]
+    turn *= np.linalg.det(turn)
+    cameras = (replace(camera, rotation=camera.rotation @ turn) for camera in ring_rig().cameras)
+    with pytest.raises(InputError, match="z axis does not point up"):
+        coverage(Rig(tuple(cameras)))
+
+
+@pytest.mark.parametrize("roll", [np.pi / 2, np.pi])
+def test_cameras_may_lie_on_their_sides_or_hang_upside_down(roll):
+    cameras = (camera.aimed(camera.position, (0, 0, 1.1), roll) for camera in ring_rig().cameras)
+    assert coverage(Rig(tuple(cameras))).floor_z == pytest.approx(0)
 
 
 def test_pose_classes_are_neighbours_around_the_circle():

@@ -8,6 +8,7 @@ from headwise.arrays import Floats
 from headwise.errors import InputError
 from headwise.geometry.rig import MIN_CAMERAS, Rig
 from headwise.geometry.triangulation import triangulate
+from headwise.geometry.upright import require_z_up
 
 STANDING_HEAD_M = 1.6
 _GRID_STEPS = 61
@@ -37,6 +38,7 @@ def coverage(rig: Rig) -> Coverage:
 
     The floor is at z = 0, unless the cameras see far more at the height that they aim at.
     """
+    require_z_up(rig.cameras)
     axes = np.stack([camera.rotation[2] for camera in rig.cameras])
     focus = triangulate(rig.positions, axes)
     depths = np.sum((focus - rig.positions) * axes, axis=1)

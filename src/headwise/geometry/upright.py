@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from headwise.arrays import Floats
+from headwise.errors import InputError
 from headwise.geometry.camera import Camera
 from headwise.geometry.rig import UP
 
@@ -40,3 +41,13 @@ def estimate_up(cameras: Sequence[Camera], rolls_deg: Mapping[str, float]) -> Fl
         return UP
     up = np.linalg.eigh(horizons.T @ horizons + _PITCH_WEIGHT * forward.T @ forward)[1][:, 0]
     return up if up @ tops.sum(axis=0) > 0 else -up
+
+
+def require_z_up(cameras: Sequence[Camera]) -> None:
+    """Refuse a frame in which cameras are not upright and also look upwards, as no room's do."""
+    rises = np.array([camera.rotation[2] @ UP for camera in cameras])
+    if estimate_up(cameras, {}) is not UP and (rises.max() > 0.5 or rises.mean() > 0.15):
+        raise InputError(
+            f"the calibration's z axis does not point up, as {cameras[rises.argmax()].name} looks "
+            "along it; give the cameras' poses in a frame with z up"
+        )
