@@ -18,8 +18,7 @@ from headwise.vision.network import HEAD_WIDTH_M
 SCENE_PX = 112
 _CROP_PX_PER_M = describer.CROP_PX / describer.CROP_M
 _CROP_MIDDLE = (describer.CROP_PX - 1) / 2
-_NEGATIVE_SHARE, _REAL_SHARE = 0.32, 0.17
-_REPLAY_SHARE = 0.45
+_NEGATIVE_SHARE, _REPLAY_SHARE = 0.32, 0.45
 IS_REAL = describer.LOG_SPREAD
 """Targets share the output's columns; this one has no target, and marks real heads instead."""
 
@@ -32,6 +31,7 @@ class Composer:
     figures: Sprites
     limbs: Sprites
     real: Sprites | None = None
+    real_share: float = 0.17  # of the heads
     hard_decoys: list[Image] = field(default_factory=list)  # that once fooled the describer
 
     def crop(self) -> tuple[Image, list[float]]:
@@ -50,7 +50,7 @@ class Composer:
         if rng.random() < 0.22:
             behind = self._around(at, 2 * reach + rng.uniform(0.09, 0.4))
             self._add_person(canvas, self.figures, behind, head_px * rng.uniform(0.55, 1))
-        is_real = self.real is not None and rng.random() < _REAL_SHARE
+        is_real = self.real is not None and rng.random() < self.real_share
         sprites = self.real if self.real and is_real else self.portraits
         facing, crown = self._add_person(canvas, sprites, at, head_px)
         cover = rng.random()
@@ -83,7 +83,7 @@ class Composer:
             column = rng.uniform(0, SCENE_PX)
             if any(math.dist((column, row), head[:2]) < 0.55 * (width + head[2]) for head in heads):
                 continue
-            sprites = self.real if self.real and rng.random() < _REAL_SHARE else self.figures
+            sprites = self.real if self.real and rng.random() < self.real_share else self.figures
             self._add_person(canvas, sprites, (column, row), width, is_whole=True)
             heads.append((column, row, width))
         if heads and rng.random() < 0.06 and heads[-1][1] > 0:

@@ -52,7 +52,7 @@ class DescriberNet(nn.Module):
 
 
 def train_describer(
-    network: DescriberNet, composer: Composer, steps: int, progress: Progress
+    network: DescriberNet, composer: Composer, steps: int, progress: Progress, pace: float = 1.0
 ) -> None:
     batches = echoed(composer.crop, _mirrored, _BATCH)
 
@@ -64,7 +64,7 @@ def train_describer(
         crops, targets = next(batches)
         return _loss(forward(network, standardised(crops)), torch.tensor(targets))
 
-    fit(network, next_loss, steps, progress)
+    fit(network, next_loss, steps, progress, pace)
 
 
 def _mine_decoys(network: DescriberNet, composer: Composer) -> None:

@@ -50,9 +50,16 @@ def forward(network: nn.Module, batch: Floats) -> torch.Tensor:
 
 
 def fit(
-    network: nn.Module, next_loss: Callable[[], torch.Tensor], steps: int, progress: Progress
+    network: nn.Module,
+    next_loss: Callable[[], torch.Tensor],
+    steps: int,
+    progress: Progress,
+    pace: float = 1.0,
 ) -> None:
-    """Muon on the wide hidden layers, where it needs fewer steps, and AdamW on the rest."""
+    """Muon on the wide hidden layers, where it needs fewer steps, and AdamW on the rest.
+
+    `pace` scales the learning rate.
+    """
     network.train().to(memory_format=torch.channels_last)
     wide = [p for p in network.parameters() if p.ndim > 1 and min(len(p), p[0].numel()) >= 32]
     rest = [p for p in network.parameters() if all(p is not other for other in wide)]
@@ -69,7 +76,7 @@ def fit(
         for matrix, weight in zip(matrices, wide, strict=True):
             matrix.grad = _as_matrix(weight.grad)
         for optimiser in optimisers:
-            rate = _LEARNING_RATE * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)
+            rate = pace * _LEARNING_RATE * min(done / _WARM_UP, 1, (1 - done) / _COOL_DOWN)
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
         progress(f"Training {type(network).__name__} for {steps} steps", done)

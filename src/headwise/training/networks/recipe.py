@@ -18,7 +18,7 @@ from headwise.training.networks.sprites import FIGURE, LIMB, PORTRAIT, Sprites, 
 from headwise.vision.describer import CROP_PX, Describer
 
 _SPRITES = ((PORTRAIT, 120_000), (FIGURE, 12_000), (LIMB, 12_000))
-_SIMULATED_STEPS, _DESCRIBER_STEPS, _DETECTOR_STEPS = 3_000, 30_000, 14_000
+_SIMULATED_STEPS, _DESCRIBER_STEPS, _POLISHING_STEPS, _DETECTOR_STEPS = 3_000, 30_000, 2_500, 14_000
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ def train_networks(recipe: Recipe, out: Path, progress: Progress) -> None:
     composer = replace(composer, real=real)
 
     train_describer(describer, composer, scaled(_DESCRIBER_STEPS), progress)
+    polishing = replace(composer, real_share=0.5)
+    train_describer(describer, polishing, scaled(_POLISHING_STEPS), progress, pace=0.2)
     export(describer, out / "describer.onnx", (1, 3, CROP_PX, CROP_PX), free=[0])
     composer = replace(composer, rng=Random(recipe.seed + 1))
     train_detector(detector, composer, scaled(_DETECTOR_STEPS), progress)
