@@ -93,15 +93,17 @@ class HeadTracker:
             evidence = Evidence(seen, -means[people, 3:] * lags[cameras, None])
             is_usable = evidence.is_plausible & (seen.found.presence > MIN_PRESENCE)
             is_usable &= ~_is_anothers(seen, people, means[people, :3], bodies.solid)
+            is_used = np.zeros_like(is_usable)
             for person, track in enumerate(tracks):
                 fix = evidence.fix(np.flatnonzero(is_usable & (people == person)), track.position)
                 if fix is None or (len(fix.rows) < MIN_CAMERAS and fix.score < _MIN_LONE_SCORE):
                     continue
                 seeing = {index: views[index] for index in cameras[fix.rows].tolist()}
                 self._update(track, fix, seeing)
-                record_appearance(rows, people, cameras, seen, fix.rows)
+                is_used[fix.rows] = True
                 if len(seeing) >= MIN_CAMERAS:
                     track.colours.learn(bodies, person, track.particles.states, seeing, self._dt)
+            record_appearance(rows, people, cameras, seen, np.flatnonzero(is_used))
         return dict(zip(tracks, rows, strict=True))
 
     def _bodies(self, tracks: list[Track], views: Views) -> BodyViews:
