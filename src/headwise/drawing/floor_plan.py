@@ -44,7 +44,6 @@ class FloorPlan:
         canvas = self._background.copy()
         if attention is not None:
             draw_groups(canvas, self._pixels, states.rows, attention)
-            draw_sight_lines(canvas, self._pixels, states.rows, attention, self._rig)
         for row, spot in zip(states.rows, spots, strict=True):
             colour = person_colour(row["id"])
             trail = positions(history[history["id"] == row["id"]])
@@ -53,6 +52,8 @@ class FloorPlan:
             pen.fill(canvas, self._wedge(spot, row["pan"], _GAZE_HALF_ANGLE, _GAZE_M), colour, 0.3)
             ahead = spot + _GAZE_M * direction(row["pan"])[:2]
             pen.lines(canvas, [self._pixels(np.stack([spot, ahead]))], colour)
+        if attention is not None:
+            draw_sight_lines(canvas, self._pixels, states.rows, attention, self._rig)
         for row, pixel in zip(states.rows, self._pixels(spots), strict=True):
             pen.disc(canvas, pixel, _PERSON_PX + 2, _FLOOR)
             pen.disc(canvas, pixel, _PERSON_PX, person_colour(row["id"]))
