@@ -93,6 +93,7 @@ def main(data: Path, features: str = "descriptor") -> None:
     moved = [elsewhere(read_still(p.path), rooms[rng.integers(len(rooms))]) for p in tilted]
     sets = {
         "tilt 0": (level, [read_still(picture.path) for picture in level]),
+        "tilts to ±30°": (tilted, [read_still(picture.path) for picture in tilted]),
         "tilts to ±30°, other backgrounds": (tilted, moved),
     }
     print(f"Real faces, people {HELD_OUT_PEOPLE}, {features}")

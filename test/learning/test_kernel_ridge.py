@@ -1,20 +1,14 @@
 import numpy as np
-from sklearn.kernel_ridge import KernelRidge
-from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn import kernel_ridge
 
-from headwise.learning.kernel_ridge import KernelRidgeSolver
+from headwise.learning.kernel_ridge import KernelRidge
 
 
-def test_predictions_and_left_out_errors_match_scikit_learn():
+def test_predictions_match_scikit_learn():
     rng = np.random.default_rng(0)
-    inputs, targets, others = (
-        rng.normal(size=(40, 5)),
-        rng.normal(size=(40, 2)),
-        rng.normal(size=(9, 5)),
-    )
-    solver = KernelRidgeSolver(inputs, np.full(40, 0.5))
-    oracle = KernelRidge(alpha=0.5, kernel="rbf", gamma=1 / inputs.var(axis=0).sum())
-    expected = oracle.fit(inputs, targets).predict(others)
-    np.testing.assert_allclose(solver.fit(targets).predict(others), expected, atol=1e-4)
-    left_out = targets - cross_val_predict(oracle, inputs, targets, cv=LeaveOneOut())
-    np.testing.assert_allclose(solver.left_out_errors(targets), left_out, atol=1e-4)
+    inputs, targets, others = (rng.normal(size=shape) for shape in ((40, 5), (40, 2), (9, 5)))
+    penalties = rng.uniform(0.1, 2, 40)
+    oracle = kernel_ridge.KernelRidge(alpha=1, kernel="rbf", gamma=1 / inputs.var(axis=0).sum())
+    expected = oracle.fit(inputs, targets, sample_weight=1 / penalties).predict(others)
+    found = KernelRidge.fitted(inputs, targets, penalties).predict(others)
+    np.testing.assert_allclose(found, expected, atol=1e-4)

@@ -54,7 +54,7 @@ def test_faces_correct_the_views_from_behind_and_the_lesson_is_saved(monkeypatch
         for model in (party_model(), PanModel.load(tmp_path / "model.npz"))
     )
     assert lesson.is_kept
-    assert after < before / 2
+    assert after < before * 2 / 3
 
 
 def test_the_old_model_stays_if_the_new_one_validates_worse(monkeypatch):

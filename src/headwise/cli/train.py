@@ -85,7 +85,7 @@ def room(
         trained.save(drafts / out.name)
     if is_self_taught:
         print(
-            f"{lesson.labels} weak labels. Error against those left out: "
+            f"{lesson.labels} weak labels. A view's error against those left out: "
             f"{lesson.error_before_deg:.1f}° before, {lesson.error_after_deg:.1f}° after, so the "
             f"{'adapted' if lesson.is_kept else 'old'} model is kept."
         )

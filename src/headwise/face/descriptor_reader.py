@@ -3,22 +3,24 @@
 import math
 
 import numpy as np
+from scipy.special import expit
 
 from headwise.arrays import Bools, Floats, Image
 from headwise.face.readings import Reading
 from headwise.face.tables import upright_axes, yaw_and_tilt
-from headwise.vision.describer import CROWN, FACING, OFFSET, Describer, Descriptions
+from headwise.vision.describer import CROWN, FACING, OFFSET, PRESENCE, Describer, Descriptions
 from headwise.vision.network import HEAD_WIDTH_M
 from headwise.vision.sightings import View, look
 
 WIDEST_TURN = math.radians(105)  # a full profile, and room for the error of its estimate
-_ILLEGIBLE_SPREAD = math.radians(30)  # near the error of a blind guess at a face's direction
+_LEGIBLE_SPREAD, _VAGUENESS_COST = math.radians(16), 10.0  # log odds, for each e-fold beyond it
 _POSITION_NOISE_M, _LOG_RANGE_NOISE = 0.012, 0.06
 
 
 def legible_presence(found: Descriptions) -> Floats:
     """Clutter may pass for a head, but then the network cannot tell which way it faces."""
-    return found.presence / (1 + (found.spread.astype(float) / _ILLEGIBLE_SPREAD) ** 10)
+    vagueness = np.maximum(np.log(found.spread.astype(float) / _LEGIBLE_SPREAD), 0)
+    return expit(found.outputs[:, PRESENCE] - _VAGUENESS_COST * vagueness)
 
 
 def shows_face(found: Descriptions) -> Bools:

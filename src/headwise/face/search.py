@@ -17,7 +17,7 @@ from headwise.vision.network import HEAD_WIDTH_M
 from headwise.vision.search import Sweep, search_tiles
 from headwise.vision.sightings import View, guess_heads, look
 
-_MIN_DETECTION = 0.2
+_MIN_DETECTION = 0.12
 _MIN_FIRST_PRESENCE = 0.15
 _HAAR_SLOWNESS = 5
 _CLOSE_UP_SHARES = np.array([0.5, 0.75, 1.1])  # head widths, of the image's shorter side

@@ -1,4 +1,4 @@
-"""What a room has taught about each view of a head: how to correct it, and how far to trust it."""
+"""What a room has taught about each view of a head: how to correct its pan."""
 
 from dataclasses import dataclass
 
@@ -10,6 +10,7 @@ from headwise.learning.kernel_ridge import KernelRidge
 from headwise.records import positions
 
 _COLOUR_GAIN = 0.5
+_WIDEST_SPREAD = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class SeenViews:
     bearings: Floats
     pans: Floats
     tilts: Floats
+    spreads: Floats
 
     @classmethod
     def of(cls, rows: np.ndarray, cameras: Floats) -> "SeenViews":
@@ -35,19 +37,20 @@ class SeenViews:
         inputs = np.hstack([seen("descriptor"), seen("hog"), _COLOUR_GAIN * seen("colour")])
         bearings = pan_and_tilt((cameras - positions(rows)[:, None])[is_seen])[0]
         pans, tilts = pan_and_tilt(seen("facing"))
-        return cls(is_seen, inputs, bearings, pans - bearings, tilts)
+        spreads = np.minimum(rows["facing_spread"][is_seen], _WIDEST_SPREAD)
+        return cls(is_seen, inputs, bearings, pans - bearings, tilts, spreads)
 
 
 def adapted(rows: np.ndarray, cameras: Floats, adapter: KernelRidge) -> np.ndarray:
     """The rows with each view corrected.
 
-    The adapter predicts a shift of pan's cosine and sine, and the log of a factor on its spread.
+    The adapter predicts a shift of pan's cosine and sine. Its unit is the view's own spread, so
+    that clear views, which decide the result, are hardly touched.
     """
     views, rows = SeenViews.of(rows, cameras), rows.copy()
-    along, across, log_factor = adapter.predict(views.inputs).T
+    along, across = adapter.predict(views.inputs).T * views.spreads
     pans = np.arctan2(np.sin(views.pans) + across, np.cos(views.pans) + along) + views.bearings
     facing = np.zeros((*views.is_seen.shape, 3))
     facing[views.is_seen] = direction(pans, views.tilts)
     rows["facing"] = facing.reshape(rows["facing"].shape)
-    rows["facing_spread"][views.is_seen] *= np.exp(log_factor)
     return rows

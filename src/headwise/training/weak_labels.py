@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headwise.arrays import Bools, Floats
+from headwise.arrays import Floats
 from headwise.geometry.angles import circular_mean, pan_and_tilt, separation
 from headwise.geometry.rig import Rig
 from headwise.records import positions
@@ -16,11 +16,10 @@ _CONFLICT = np.radians(60)
 
 @dataclass(frozen=True, eq=False)
 class WeakLabels:
-    """Per head: a pan, its precision (0 for no label), and the views whose face gave it."""
+    """Per head: a pan, and its precision, which is 0 for no label."""
 
     pans: Floats
     precisions: Floats
-    teachers: Bools
 
 
 def weak_labels(rig: Rig, rows: np.ndarray) -> WeakLabels:
@@ -39,4 +38,4 @@ def weak_labels(rig: Rig, rows: np.ndarray) -> WeakLabels:
     )
     pans = circular_mean(cues, weights)
     conflicts = np.any((weights > 0) & (separation(cues, pans[:, None]) > _CONFLICT), axis=1)
-    return WeakLabels(pans, weights.sum(axis=1) * ~conflicts, teachers)
+    return WeakLabels(pans, weights.sum(axis=1) * ~conflicts)
