@@ -6,6 +6,7 @@ from setuptools import find_packages, setup
 
 NODE_EXECUTABLES = [
     "ardrone_camera",
+    "attention",
     "face_pose",
     "face_tracker",
     "face_visualizer",
@@ -13,7 +14,6 @@ NODE_EXECUTABLES = [
     "head_tracker",
     "node_group",
     "pan_classifier",
-    "attention",
     "player",
     "swarm_fusion",
     "visualizer",
@@ -64,9 +64,9 @@ setup(
             "hypothesis",
             "matplotlib",
             "motmetrics",
-            "mypy",
+            "mypy~=2.5.0",
             "pytest",
-            "ruff",
+            "ruff~=0.17.8",
             "scikit-learn",
             "types-PyYAML",
         ],

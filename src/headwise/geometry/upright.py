@@ -47,7 +47,8 @@ def require_z_up(cameras: Sequence[Camera]) -> None:
     """Refuse a frame in which cameras are not upright and also look upwards, as no room's do."""
     rises = np.array([camera.rotation[2] @ UP for camera in cameras])
     if estimate_up(cameras, {}) is not UP and (rises.max() > 0.5 or rises.mean() > 0.15):
+        steepest = cameras[int(rises.argmax())]
         raise InputError(
-            f"the calibration's z axis does not point up, as {cameras[rises.argmax()].name} looks "
-            "along it; give the cameras' poses in a frame with z up"
+            f"the calibration's z axis does not point up, as {steepest.name} looks along it; "
+            "give the cameras' poses in a frame with z up"
         )

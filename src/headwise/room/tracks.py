@@ -60,7 +60,7 @@ class Track:
     def is_credible(self, time: float) -> bool:
         if self.support >= _OVERWHELMING:
             return True
-        has_moved = np.linalg.norm(self.position - self.first_position) > _MOVED_M
+        has_moved = math.dist(self.position, self.first_position) > _MOVED_M
         is_tried = self.fixed_at == time and time - self.started_at >= _TRIAL_S
         is_clear = self.support >= _GOOD and self.spread < _LEGIBLE_SPREAD
         return is_tried and (is_clear or (has_moved and self.support >= _FAIR))
