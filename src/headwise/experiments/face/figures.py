@@ -69,4 +69,4 @@ def _draw_regressors(path: Path, title: str, sheet: Sheet, x: str, **x_axis: str
             axes.set_xticks(ticks, ticks, size=9)
             axes.minorticks_off()
         grid[0].set(ylabel=_ERROR, ylim=(0, None))
-        grid[-1].legend()
+        grid[-1].legend(loc="upper left")

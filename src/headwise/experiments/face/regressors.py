@@ -45,7 +45,7 @@ def _online_ridge(inputs: Floats, outputs: Floats, parameters: Parameters) -> Pr
     return lambda queries: queries @ weights[:-1] + _CONSTANT * weights[-1]
 
 
-LWPR = Regressor("LWPR", _lwpr, {"radius": 0.5, "ridge": 0.5, "metric_rate": 0.25})
+LWPR = Regressor("LWPR", _lwpr, {"radius": 0.5, "ridge": 2.0, "metric_rate": 0.25})
 BATCH_SVR = Regressor("SVR", _svr, {"C": 0.5, "gamma": 0.12, "epsilon": 0.1})
-ONLINE_RIDGE = Regressor("Online ridge", _online_ridge, {"ridge": 4.0})
+ONLINE_RIDGE = Regressor("Online ridge", _online_ridge, {"ridge": 32.0})
 REGRESSORS = (LWPR, BATCH_SVR, ONLINE_RIDGE)
