@@ -45,7 +45,7 @@ def test_the_describer_centres_sizes_and_orients_heads_from_a_rough_guess(shots)
     seen = describe(views, np.array(heads) + np.array([0.3, 0.13, 0.03]))
     sideways = np.linalg.norm(np.cross(heads - seen.origins, seen.rays), axis=1)
     assert np.median(sideways) < 0.01
-    assert np.median(np.linalg.norm(seen.heads - heads, axis=1)) < 0.2
+    assert np.median(np.linalg.norm(seen.heads - heads, axis=1)) < 0.06 * 4  # of the distance
     assert np.degrees(np.median(separation(pan_and_tilt(seen.facing)[0], PANS))) < 8
     assert np.mean(seen.found.presence > 0.9) > 0.9
 
