@@ -75,4 +75,4 @@ def test_a_missing_library_is_one_line(tmp_path, capsys, monkeypatch):
     assert run("room", "--out", tmp_path) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert "need matplotlib" in line
-    assert "headwise[experiments]" in line
+    assert ".[experiments]" in line

@@ -70,7 +70,7 @@ def _require_extra() -> None:
     if missing := [name for module, name in _LIBRARIES.items() if not find_spec(module)]:
         raise InputError(
             f"the experiments need {' and '.join(missing)}; "
-            "install them with pip install 'headwise[experiments]'"
+            "run pip install '.[experiments]' in headwise's folder"
         )
 
 

@@ -23,7 +23,7 @@ from headwise.vision.search import Sweep, Tile, search_tiles
 from headwise.vision.sightings import Sightings, guess_heads, look
 
 _NEAREST_M, _LONGEST_CREDIT_S = 0.6, 0.07
-_MIN_DETECTION, _MIN_PRESENCE = 0.2, 0.5
+_MIN_DETECTION, _MIN_PRESENCE, _WORTH_PURSUING = 0.27, 0.5, 0.95
 _PROPOSALS_PER_TILE, _PURSUITS_PER_TILE = 6, 1
 _RANGE_DOUBT, _RANGE_STEP_M, _MAX_RANGE_STEPS = 0.16, 0.2, 11
 _HYPOTHESES = 3
@@ -52,11 +52,11 @@ class HeadFinder:
         if len(views) < MIN_CAMERAS:
             return []
         which, guesses, tiles = self._propose(views, time, known)
-        for _ in range(2):
+        for least in (_MIN_PRESENCE, _WORTH_PURSUING):
             if len(which):
                 seen = look(self._describer, views, which, guesses, UP)
                 order = np.argsort(-seen.found.outputs[:, PRESENCE], kind="stable")
-                kept = order[seen.found.presence[order] > _MIN_PRESENCE]
+                kept = order[seen.found.presence[order] > least]
                 which, guesses = which[kept], seen.heads[kept]
         discoveries: list[Discovery] = []
         pursuits = 0

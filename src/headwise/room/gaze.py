@@ -10,12 +10,11 @@ from headwise.geometry.angles import direction, pan_and_tilt, separation
 from headwise.records import positions
 
 NOTHING = 0
-_TILT_WEIGHT = 0.8  # eyes do more of the work up and down than sideways
 _INTERVAL_SHARE = 0.35  # of pan's interval, which widens the cone
 _WIDEST_INTERVAL = math.radians(60)  # beyond this, nobody can say where a head points
 _FAR_HANDICAP = 0.6  # of two things in line, the nearer blocks the view
-_KEEP = 1.3  # a look lasts until the head leaves a cone so much wider
-_SWEEP_SPEED, _SWEEP_MEMORY_S = math.radians(75), 0.07
+_KEEP = 1.15  # a look lasts until the head leaves a cone so much wider
+_SWEEP_SPEED, _SWEEP_MEMORY_S = math.radians(125), 0.07
 
 
 @dataclass
@@ -40,7 +39,7 @@ class Gaze:
         intervals = np.nan_to_num(states["pan_interval"])
         misses = np.hypot(
             separation(pans, states["pan"][:, None]) * np.cos(tilts),
-            _TILT_WEIGHT * (tilts - own_tilts[:, None]),
+            tilts - own_tilts[:, None],
         ) / np.hypot(self._cone, _INTERVAL_SHARE * intervals[:, None])
         np.fill_diagonal(misses, np.inf)
         misses[intervals > _WIDEST_INTERVAL] = np.inf

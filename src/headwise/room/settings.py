@@ -48,7 +48,7 @@ class PanSettings(Settings):
     """How pan and tilt are smoothed over time."""
 
     agility: float = parameter(
-        30.0,
+        45.0,
         "How far a head is expected to turn in a second; higher follows faster and smooths less",
         unit="deg",
         limits=(1.0, 10000.0),
@@ -60,7 +60,7 @@ class AttentionSettings(Settings):
     """What counts as a look, and as a conversation."""
 
     gaze_cone: float = parameter(
-        10.0,
+        12.0,
         "How far a head may point from somebody or something and still look at them",
         unit="deg",
         limits=(1.0, 90.0),
