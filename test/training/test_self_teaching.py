@@ -23,7 +23,7 @@ def heads(pans, rear_bias=0.0, seed=0):
     is_rear = np.cos(relative) < 0.5
     read = pans[:, None] + rear_bias * is_rear + rng.normal(0, 0.03, relative.shape)
     rows["id"], rows["z"] = np.arange(len(pans)), 1.6
-    rows["visibility"], rows["facing_spread"] = 1, np.where(is_rear, 0.2, 0.12)
+    rows["visibility"], rows["facing_spread"] = 1, np.where(is_rear, 0.4, 0.24)
     rows["facing"] = direction(read).reshape(len(pans), -1)
     rows["descriptor"][:, 0::32], rows["descriptor"][:, 1::32] = np.cos(relative), np.sin(relative)
     return rows
@@ -54,7 +54,14 @@ def test_faces_correct_the_views_from_behind_and_the_lesson_is_saved(monkeypatch
         for model in (party_model(), PanModel.load(tmp_path / "model.npz"))
     )
     assert lesson.is_kept
-    assert after < before * 2 / 3
+    assert after < 0.8 * before
+
+
+def test_a_head_that_one_view_sees_clearly_is_left_alone(monkeypatch):
+    rows = heads(np.random.default_rng(1).uniform(-np.pi, np.pi, 400), rear_bias=0.4)
+    taught = lesson_from(rows, monkeypatch).model
+    rows["facing_spread"][:, 0] = 0.1
+    assert separation(taught.estimate(rows).pans, party_model().estimate(rows).pans).max() < 1e-4
 
 
 def test_the_old_model_stays_if_the_new_one_validates_worse(monkeypatch):

@@ -17,7 +17,7 @@ from headwise.vision.network import HEAD_WIDTH_M
 from headwise.vision.search import Sweep, search_tiles
 from headwise.vision.sightings import View, guess_heads, look
 
-_MIN_DETECTION, _MIN_FIRST_DETECTION = 0.25, 0.12  # a still gets no second chance
+_MIN_DETECTION = 0.25
 _MIN_FIRST_PRESENCE = 0.15
 _HAAR_SLOWNESS = 5
 _CLOSE_UP_SHARES = np.array([0.5, 0.75, 1.1])  # head widths, of the image's shorter side
@@ -59,8 +59,7 @@ class FaceSearch:
         heads: Floats = np.empty((0, 3))
         if due := self._sweep.due(elapsed):
             tiles = [self._tiles[index] for index in due]
-            least = _MIN_FIRST_DETECTION if is_first else _MIN_DETECTION
-            found = np.vstack([t.search(self._detector, view.image, least) for t in tiles])
+            found = np.vstack([t.search(self._detector, view.image, _MIN_DETECTION) for t in tiles])
             found = found[np.argsort(-found[:, 3], kind="stable")]
             heads = self._vetted(view, guess_heads(view.camera, found[:, :2], found[:, 2]), known)
         if is_first and not len(heads):  # detectors need context, which a close-up has cut away

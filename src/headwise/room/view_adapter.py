@@ -11,6 +11,7 @@ from headwise.records import positions
 
 _COLOUR_GAIN = 0.5
 _WIDEST_SPREAD = 0.5
+_CLEAR_SPREADS = (0.14, 0.24)  # of a head's best view: from no correction to a full one
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +45,13 @@ class SeenViews:
 def adapted(rows: np.ndarray, cameras: Floats, adapter: KernelRidge) -> np.ndarray:
     """The rows with each view corrected.
 
-    The adapter predicts a shift of pan's cosine and sine. Its unit is the view's own spread, so
-    that clear views, which decide the result, are hardly touched.
+    The adapter predicts a shift of pan's cosine and sine. Its unit is the view's own spread.
+    A head that some view sees clearly is left alone: it is already known better than weak labels.
     """
     views, rows = SeenViews.of(rows, cameras), rows.copy()
-    along, across = adapter.predict(views.inputs).T * views.spreads
+    best = np.where(views.is_seen, rows["facing_spread"], np.inf).min(axis=1)
+    need = np.interp(best, _CLEAR_SPREADS, (0, 1))[np.nonzero(views.is_seen)[0]]
+    along, across = adapter.predict(views.inputs).T * views.spreads * need
     pans = np.arctan2(np.sin(views.pans) + across, np.cos(views.pans) + along) + views.bearings
     facing = np.zeros((*views.is_seen.shape, 3))
     facing[views.is_seen] = direction(pans, views.tilts)
