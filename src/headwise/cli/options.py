@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 
 from headwise.errors import InputError
 from headwise.settings import Settings
-
-AnySettings = TypeVar("AnySettings", bound=Settings)
+from headwise.values import AnySettings, typed_settings
 
 INPUT_HELP = "A bag, or a folder with one video per camera."
 CALIBRATION_HELP = "A headwise rig file, or a Pose2Sim, Anipose or Caliscope TOML."
@@ -23,9 +22,6 @@ Assignments = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="Change a parameter. May be repeated."),
 ]
 
-_FLAGS = {"true": True, "false": False}
-_EXPECTED = {bool: "true or false", int: "a whole number", float: "a number"}
-
 
 def settings_from(kind: type[AnySettings], assignments: Sequence[str] | None) -> AnySettings:
     """Settings with `--set`'s changes, each read as the type of its default."""
@@ -36,20 +32,16 @@ def settings_from_all(
     kinds: Sequence[type[Settings]], assignments: Sequence[str] | None
 ) -> list[Any]:
     """Likewise for several stages, each of which takes the names that it declares."""
-    declared = (entry for kind in kinds for entry in kind.declarations().items())
-    defaults = {name: default for name, (default, _) in declared}
-    changes: dict[str, Any] = {}
+    names = dict.fromkeys(name for kind in kinds for name in kind.declarations())
+    changes = {}
     for assignment in assignments or ():
         name, equals, text = (part.strip() for part in assignment.partition("="))
-        if not equals or name not in defaults:
+        if not equals or name not in names:
             raise InputError(
-                f"cannot set {assignment!r}; write NAME=VALUE with one of {', '.join(defaults)}"
+                f"cannot set {assignment!r}; write NAME=VALUE with one of {', '.join(names)}"
             )
-        value_type = type(defaults[name])
-        try:
-            changes[name] = _FLAGS[text.lower()] if value_type is bool else value_type(text)
-        except (KeyError, ValueError) as error:
-            raise InputError(f"{name} is {text!r}; give {_EXPECTED[value_type]}") from error
+        changes[name] = text
     return [
-        kind(**{n: v for n, v in changes.items() if n in kind.declarations()}) for kind in kinds
+        typed_settings(kind, {n: text for n, text in changes.items() if n in kind.declarations()})
+        for kind in kinds
     ]

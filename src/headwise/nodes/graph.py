@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from headwise.errors import InputError
-from headwise.nodes.values import typed_settings
 from headwise.settings import Settings, parameter
+from headwise.values import typed_settings
 
 GROUP_EXECUTABLE = "node_group"
 MODULE_COMMAND = (sys.executable, "-m", "headwise.nodes.main")

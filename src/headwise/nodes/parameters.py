@@ -5,8 +5,8 @@ from typing import Any
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
 
-from headwise.nodes.values import AnySettings, typed_settings
 from headwise.settings import Declaration
+from headwise.values import AnySettings, typed_settings
 
 
 def declare_settings(node: Node, kind: type[AnySettings]) -> AnySettings:

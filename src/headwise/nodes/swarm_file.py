@@ -13,7 +13,7 @@ from headwise.errors import InputError
 from headwise.face.settings import FaceTrackerSettings
 from headwise.formats.atomic import atomic_path
 from headwise.formats.documents import read_document
-from headwise.nodes.values import typed_settings
+from headwise.values import typed_settings
 
 _NAME = re.compile(r"[A-Za-z]\w{0,63}", re.ASCII)
 _TOPIC_KEYS = ("image_topic", "imu_topic", "pose_topic")

@@ -1,4 +1,4 @@
-"""Settings from loosely typed values: ROS parameters, launch arguments and text in files."""
+"""Settings from loosely typed values: ROS parameters, launch arguments, `--set` and files."""
 
 from collections.abc import Mapping
 from contextlib import suppress
