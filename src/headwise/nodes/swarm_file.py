@@ -18,7 +18,7 @@ from headwise.values import typed_settings
 _NAME = re.compile(r"[A-Za-z]\w{0,63}", re.ASCII)
 _TOPIC_KEYS = ("image_topic", "imu_topic", "pose_topic")
 _PATH_KEYS = ("calibration", "model", "save_to")
-_KEYS = (*DroneSettings.declarations(), *_TOPIC_KEYS, *_PATH_KEYS, "camera_roll")
+_KEYS = (*DroneSettings.declarations(), *_TOPIC_KEYS, *_PATH_KEYS, "camera_roll", "pose_frame")
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class DroneEntry:
     link: DroneSettings | None  # None for a camera that has a ROS driver of its own
     topics: Mapping[str, str]  # by `image`, `imu` or `pose`
     parameters: Mapping[str, Any]  # of its nodes; only those that the file gives
+    pose_frame: str = ""  # the tf frame of its body
 
 
 def read_swarm_file(path: Path) -> tuple[dict[str, Any], dict[str, DroneEntry]]:
@@ -79,4 +80,4 @@ def _entry(name: str, values: dict[str, Any], folder: Path) -> DroneEntry:
         if key != "save_to" and not path.exists():
             raise InputError(f"{key} is {path}, which does not exist; check the path")
         parameters[key] = str(path)
-    return DroneEntry(link, topics, parameters)
+    return DroneEntry(link, topics, parameters, str(values.get("pose_frame") or ""))
