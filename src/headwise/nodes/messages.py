@@ -1,58 +1,40 @@
 """Records as standard messages, and back."""
 
-from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from typing import Any
 
 import numpy as np
-from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Pose, PoseArray, Quaternion
-from scipy.spatial.transform import Rotation
-from sensor_msgs.msg import CompressedImage, Image, PointCloud2, PointField
+from sensor_msgs.msg import CompressedImage, Image, PointCloud2
 from std_msgs.msg import Header
 
 from headwise import arrays
 from headwise.errors import InputError
 from headwise.formats.images import JPEG_FORMAT, encode_jpeg, header_stamp_ns
-from headwise.records import NANOSECONDS, Table
-
-_ELEMENTS = {
-    PointField.INT8: "i1",
-    PointField.UINT8: "u1",
-    PointField.INT16: "i2",
-    PointField.UINT16: "u2",
-    PointField.INT32: "i4",
-    PointField.UINT32: "u4",
-    PointField.FLOAT32: "f4",
-    PointField.FLOAT64: "f8",
-}
-_DATATYPES = {np.dtype(f"<{element}"): datatype for datatype, element in _ELEMENTS.items()}
-_DATATYPES[np.dtype(bool)] = PointField.UINT8
+from headwise.messages.builder import ELEMENTS, MessageBuilder
+from headwise.records import Table
 
 
-def time_message(stamp_ns: int) -> Time:
-    seconds, nanoseconds = divmod(int(stamp_ns), NANOSECONDS)
-    return Time(sec=seconds, nanosec=nanoseconds)
+class _RosBuilder(MessageBuilder):
+    def new(self, kind: str, **fields: Any) -> Any:
+        if not isinstance(fields.get("data"), np.ndarray):
+            return _message_class(kind)(**fields)
+        data = fields.pop("data")
+        message = _message_class(kind)(**fields)
+        message.data.frombytes(data.data)  # assigning would check the bytes one by one
+        return message
 
 
-def header(stamp_ns: int, frame_id: str) -> Header:
-    return Header(stamp=time_message(stamp_ns), frame_id=frame_id)
+@cache
+def _message_class(kind: str) -> Any:
+    package, name = kind.split("/")
+    return getattr(import_module(f"{package}.msg"), name)
 
 
-def table_message(table: Table, frame_id: str) -> PointCloud2:
-    """One point for each row. A column of arrays is a field with a `count`."""
-    rows, fields = table.rows, []
-    for name, (column, offset, *_) in (rows.dtype.fields or {}).items():
-        datatype, count = _DATATYPES[column.base], int(np.prod(column.shape))
-        fields.append(PointField(name=name, offset=offset, datatype=datatype, count=count))
-    message = PointCloud2(
-        header=header(table.stamp_ns, frame_id),
-        height=1,
-        width=len(rows),
-        fields=fields,
-        point_step=rows.itemsize,
-        row_step=rows.nbytes,
-    )
-    message.data.frombytes(rows.tobytes())  # assigning would check the bytes one by one
-    return message
+ROS = _RosBuilder()
+"""Builds rclpy's messages."""
+
+time_message, header, table_message, poses_message = ROS.time, ROS.header, ROS.table, ROS.poses
 
 
 def table_from_message(message: PointCloud2, dtype: np.dtype | None = None) -> Table:
@@ -63,7 +45,7 @@ def table_from_message(message: PointCloud2, dtype: np.dtype | None = None) -> T
             "names": [field.name for field in message.fields],
             "offsets": [field.offset for field in message.fields],
             "formats": [
-                (order + _ELEMENTS[field.datatype], (field.count,) if field.count > 1 else ())
+                (order + ELEMENTS[field.datatype], (field.count,) if field.count > 1 else ())
                 for field in message.fields
             ],
             "itemsize": message.point_step,
@@ -86,23 +68,6 @@ def _converted(rows: np.ndarray, dtype: np.dtype) -> np.ndarray:
             )
         converted[name] = rows[name].reshape(converted[name].shape)
     return converted
-
-
-def poses_message(
-    stamp_ns: int, frame_id: str, points: arrays.Floats, axes: Sequence[arrays.Floats]
-) -> PoseArray:
-    """From N × 3 positions, and for each a matrix whose columns are forward, left and up."""
-    quaternions = Rotation.from_matrix(np.array(axes)).as_quat().tolist() if len(axes) else []
-    poses = [
-        Pose(position=point_message(point), orientation=Quaternion(x=x, y=y, z=z, w=w))
-        for point, (x, y, z, w) in zip(points, quaternions, strict=True)
-    ]
-    return PoseArray(header=header(stamp_ns, frame_id), poses=poses)
-
-
-def point_message(point: arrays.Floats) -> Point:
-    x, y, z = point.tolist()
-    return Point(x=x, y=y, z=z)
 
 
 def image_message(image: arrays.Image, stamped: Header) -> Image:
