@@ -27,7 +27,11 @@ setup(
     python_requires=">=3.10",
     package_dir={"": "src"},
     packages=find_packages("src"),
-    package_data={"headwise": ["py.typed", "weights/*"], "headwise.nodes": ["profiles/*"]},
+    package_data={
+        "headwise": ["py.typed", "weights/*"],
+        "headwise.nodes": ["profiles/*"],
+        "headwise.report": ["assets/*"],
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/headwise"]),
         ("share/headwise", ["package.xml"]),
@@ -59,14 +63,20 @@ setup(
             "ros-visualization-msgs",
         ],
         "dev": [
+            "colcon-bash",
+            "colcon-recursive-crawl",
+            "colcon-ros",
             "cvxpy",
             "hypothesis",
             "matplotlib",
             "motmetrics",
             "mypy~=2.5.0",
+            "pandas",
+            "playwright",
             "pytest",
             "ruff~=0.17.8",
             "scikit-learn",
+            "setuptools<80",  # with later ones, colcon's --symlink-install only copies
             "threadpoolctl",
             "types-PyYAML",
         ],
