@@ -156,7 +156,7 @@ ALIASES = "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" f
         ("empty.yaml", "", "no camera"),
         ("list.yaml", "[1, 2]", "no camera"),
         ("other.toml", "[tool]\nx = 1", "no camera"),
-        ("rig.txt", "", "not a YAML or TOML"),
+        ("rig.txt", "", "not a YAML, TOML"),
         ("deep.yaml", "[" * 20 + "]" * 20, "nests deeper"),
         ("deeper.toml", "a = " + "[" * 900 + "]" * 900, "nests deeper"),
         ("aliases.yaml", ALIASES, "values"),

@@ -1,194 +1,125 @@
-"""The layouts of calibration files. Each turns a parsed document into a `Calibration`."""
+"""Other tools' calibration files. Each reader turns a parsed document into a `Calibration`."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import re
+from dataclasses import replace
 from typing import Any
 
-import cv2
 import numpy as np
 
-from headwise.arrays import Floats
 from headwise.errors import InputError
-from headwise.formats.documents import named_values
-from headwise.formats.lens_models import is_fisheye, lens_model
+from headwise.formats.calibration_content import Calibration
+from headwise.formats.calibration_entries import Entry
+from headwise.formats.calibration_rig_file import POSE_DIRECTIONS, RIG_FORMAT_VERSION
+from headwise.formats.lens_models import is_fisheye
 from headwise.geometry.camera import Camera
-from headwise.geometry.rig import Rig
 
-RIG_FORMAT_VERSION = 1
-_POSE_DIRECTIONS = ("world_to_camera", "camera_to_world")
-
-
-@dataclass
-class Calibration:
-    """What a file says. Cameras named in `unposed` have a lens alone, and sit at the origin."""
-
-    cameras: list[Camera] = field(default_factory=list)
-    unposed: list[str] = field(default_factory=list)
-    targets: dict[str, tuple[float, float, float]] = field(default_factory=dict)
-
-    def add(self, camera: Camera, posed: bool) -> None:
-        self.cameras.append(camera)
-        if not posed:
-            self.unposed.append(camera.name)
+_KALIBR_MODELS = {"radtan": False, "none": False, "equidistant": True, "equi": True}  # is fisheye
+_PANOPTIC_UNIT_M = 0.01
 
 
-class _Entry:
-    """One mapping of a file, whose faults name its owner."""
-
-    def __init__(self, values: Any, owner: str) -> None:
-        self.values = named_values(values, owner)
-        self.owner = owner
-
-    def __contains__(self, key: str) -> bool:
-        return key in self.values
-
-    def __getitem__(self, key: str) -> Any:
-        if key not in self.values:
-            raise InputError(f"{self.owner} has no {key}; add it")
-        return self.values[key]
-
-    def text(self, key: str, default: str = "") -> str:
-        return str(self.values.get(key, default))
-
-    def numbers(self, key: str, *counts: int) -> Floats:
-        """A flat array, of one of the given lengths if any are given."""
-        return _numbers(self[key], f"the {key} of {self.owner}", counts)
-
-    def rotation(self) -> Floats:
-        """From a matrix or a Rodrigues vector."""
-        values = self.numbers("rotation", 3, 9)
-        return cv2.Rodrigues(values)[0] if len(values) == 3 else values.reshape(3, 3)
-
-    def allow_only(self, keys: Collection[str]) -> None:
-        for key in self.values:
-            if key not in keys:
-                raise InputError(f"{self.owner} has the unknown key {key}; use {', '.join(keys)}")
-
-
-def _numbers(value: Any, what: str, counts: tuple[int, ...]) -> Floats:
-    amount = " or ".join(map(str, counts)) or "a list of"
-    fault = InputError(f"{what} must be {amount} finite number(s); correct it")
-    try:
-        numbers = np.array(value, dtype=float).ravel()
-    except (TypeError, ValueError, OverflowError) as error:
-        raise fault from error
-    if not np.isfinite(numbers).all() or (counts and len(numbers) not in counts):
-        raise fault
-    return numbers
-
-
-def parse_calibration(document: Any, default_name: str) -> Calibration:
-    """Tell the dialect by its keys. `default_name` is for a lone camera that has none."""
-    top = _Entry(document if isinstance(document, dict) else {}, "the file")
-    if "camera_matrix" in top:
-        return _ros_camera_info(top, default_name)
-    if "format_version" in top:
-        return _headwise_rig(top)
-    if "cameras" in top:
-        return _opencv_tables(top["cameras"], name_prefix="cam_")
-    return _opencv_tables(document if top.values else {}, name_prefix="")
-
-
-def _ros_camera_info(top: _Entry, default_name: str) -> Calibration:
+def parse_single_lens(top: Entry, default_name: str) -> Calibration:
+    """A ROS `camera_info` file, or what OpenCV's calibration programs write."""
     name = top.text("camera_name") or default_name
+    if "cameraResolution" in top:
+        size = top.numbers("cameraResolution", 2).tolist()
+    else:
+        size = [top.number("image_width"), top.number("image_height")]
     camera = Camera(
         name,
-        round(top.numbers("image_width", 1)[0]),
-        round(top.numbers("image_height", 1)[0]),
-        _Entry(top["camera_matrix"], "camera_matrix").numbers("data", 9),
-        _Entry(top["distortion_coefficients"], "distortion_coefficients").numbers("data"),
-        fisheye=is_fisheye(top.text("distortion_model"), name),
+        round(size[0]),
+        round(size[1]),
+        top.numbers(top.first_of("camera_matrix", "cameraMatrix"), 9),
+        top.numbers(top.first_of("distortion_coefficients", "dist_coeffs", "distCoeffs")),
+        fisheye=is_fisheye(top.text("distortion_model"), name) or top.flag("fisheye_model"),
     )
     return Calibration([camera], unposed=[name])
 
 
-def _opencv_tables(tables: Any, name_prefix: str) -> Calibration:
+def parse_tables(tables: Any, name_prefix: str) -> Calibration:
     """Pose2Sim, Anipose and Caliscope: a table for each camera, posed world to camera."""
     calibration = Calibration()
-    if not isinstance(tables, dict):
-        return calibration
-    for key, table in tables.items():
+    for key, table in tables.items() if isinstance(tables, dict) else ():
         if not isinstance(table, dict):
             continue
-        keys = named_values(table, key)
-        if "distortion" in keys or any(direction in keys for direction in _POSE_DIRECTIONS):
+        entry = Entry(table, key)
+        if any(own in entry for own in ("distortion", "lens", *POSE_DIRECTIONS)):
             raise InputError(f"the file has no format_version; add it as {RIG_FORMAT_VERSION}")
-        if not {"size", "matrix"} & keys.keys():  # metadata, or a calibration board
-            continue
-        name = str(keys.get("name") or name_prefix + key)
-        entry = _Entry(table, f"camera {name}")
-        if entry.text("ignore").lower() == "true":
-            continue
-        camera = _lens(name, entry, "distortions", entry.text("fisheye").lower() == "true")
+        if not ("size" in entry or "matrix" in entry) or entry.flag("ignore"):
+            continue  # metadata, a calibration board, or a camera that is switched off
+        name = entry.text("name") or name_prefix + key
+        entry.owner = f"camera {name}"
+        camera = entry.lens(name, "size", "matrix", "distortions", entry.flag("fisheye"))
         posed = "rotation" in entry or "translation" in entry
-        calibration.add(_posed(camera, entry) if posed else camera, posed)
+        calibration.add(entry.posed(camera) if posed else camera, posed)
+        # Caliscope counts the clockwise quarter turns that right an image.
+        if "rotation_count" in entry and (turns := entry.number("rotation_count")):
+            calibration.rolls_deg[name] = 180 - (180 + 90 * turns) % 360
     return calibration
 
 
-def _headwise_rig(top: _Entry) -> Calibration:
-    if top.numbers("format_version", 1)[0] != RIG_FORMAT_VERSION:
-        raise InputError(
-            f"format_version {top['format_version']} is unknown, as this headwise reads "
-            f"version {RIG_FORMAT_VERSION}; upgrade headwise"
-        )
-    top.allow_only(("format_version", "cameras", "targets"))
+def is_kalibr(top: Entry) -> bool:
+    return isinstance(top.values.get("cam0"), dict) and "intrinsics" in Entry(top["cam0"], "cam0")
+
+
+def parse_kalibr(top: Entry) -> Calibration:
+    """The world is the IMU's frame where the chain has one, and else that of `cam0`."""
+    keys = sorted(
+        (k for k in top.values if re.fullmatch(r"cam\d{1,4}", k)), key=lambda k: int(k[3:])
+    )
+    entries = [Entry(top[key], key) for key in keys]
     calibration = Calibration()
-    for name, values in _by_name(top, "cameras").items():
-        entry = _Entry(values, f"camera {name}")
-        entry.allow_only(("size", "matrix", "distortion_model", "distortion", *_POSE_DIRECTIONS))
-        camera = _lens(name, entry, "distortion", is_fisheye(entry.text("distortion_model"), name))
-        directions = [direction for direction in _POSE_DIRECTIONS if direction in entry]
-        if len(directions) > 1:
-            raise InputError(f"camera {name} has both {' and '.join(directions)}; keep one")
-        for direction in directions:
-            camera = _posed(camera, _Entry(entry[direction], f"camera {name}'s {direction}"))
-            if direction == "camera_to_world":
-                camera = replace(camera, rotation=camera.rotation.T, translation=camera.position)
-        calibration.add(camera, posed=bool(directions))
-    for name, point in _by_name(top, "targets").items():
-        x, y, z = _numbers(point, f"target {name}", (3,)).tolist()
-        calibration.targets[name] = (x, y, z)
+    before = np.eye(4)
+    for index, (entry, name) in enumerate(zip(entries, _topic_names(entries), strict=True)):
+        if entry.owner != f"cam{index}":
+            raise InputError(f"the chain has no cam{index}, on which later poses rest; restore it")
+        if index and "T_cn_cnm1" in entry:
+            pose = entry.numbers("T_cn_cnm1", 16).reshape(4, 4) @ before
+        elif "T_cam_imu" in entry and "T_cam_imu" in entries[0]:
+            pose = entry.numbers("T_cam_imu", 16).reshape(4, 4)
+        elif index:
+            raise InputError(f"{entry.owner} has no T_cn_cnm1; calibrate the cameras together")
+        else:
+            pose = before
+        camera = replace(_kalibr_lens(entry, name), rotation=pose[:3, :3], translation=pose[:3, 3])
+        calibration.add(camera, posed=len(entries) > 1)
+        before = pose
+    if len(entries) == 1:  # an IMU's frame moves with the camera
+        calibration.cameras = [camera.at(np.eye(3), np.zeros(3))]
     return calibration
 
 
-def _by_name(top: _Entry, key: str) -> Mapping[str, Any]:
-    """A section whose keys are the user's own names, and so keep their case."""
-    section = top.values.get(key) or {}
-    named_values(section, key)
-    return section
+def _kalibr_lens(entry: Entry, name: str) -> Camera:
+    projection, model = entry.text("camera_model").lower(), entry.text("distortion_model").lower()
+    if projection != "pinhole" or model not in _KALIBR_MODELS:
+        raise InputError(
+            f"{entry.owner} has the model {projection}-{model}, which is not supported; "
+            "calibrate it with pinhole-radtan or pinhole-equi"
+        )
+    width, height = map(round, entry.numbers("resolution", 2).tolist())
+    fu, fv, pu, pv = entry.numbers("intrinsics", 4)
+    matrix = np.array([[fu, 0, pu], [0, fv, pv], [0, 0, 1]])
+    distortion = np.zeros(5) if model == "none" else entry.numbers("distortion_coeffs", 4)
+    return Camera(name, width, height, matrix, distortion, fisheye=_KALIBR_MODELS[model])
 
 
-def _lens(name: str, entry: _Entry, distortion_key: str, fisheye: bool) -> Camera:
-    width, height = map(round, entry.numbers("size", 2).tolist())
-    matrix, distortion = entry.numbers("matrix", 9), entry.numbers(distortion_key)
-    return Camera(name, width, height, matrix, distortion, fisheye=fisheye)
+def _topic_names(entries: list[Entry]) -> list[str]:
+    """The end of each topic's namespace, as long as it takes to tell them apart; else the keys."""
+    topics = [entry.text("rostopic").removesuffix("/compressed").strip("/") for entry in entries]
+    spaces = [topic.split("/")[:-1] for topic in topics]
+    for length in range(1, 4):
+        names = ["/".join(space[-length:]) for space in spaces]
+        if all(names) and len(set(names)) == len(names):
+            return names
+    return [entry.owner for entry in entries]
 
 
-def _posed(camera: Camera, pose: _Entry) -> Camera:
-    return replace(camera, rotation=pose.rotation(), translation=pose.numbers("translation", 3))
-
-
-def lenses_document(cameras: Sequence[Camera]) -> dict[str, Any]:
-    """Cameras in headwise's own dialect, less their poses."""
-    entries = {}
-    for camera in cameras:
-        model, coefficients = lens_model(camera)
-        entries[camera.name] = {
-            "size": [int(camera.width), int(camera.height)],
-            "matrix": camera.matrix.tolist(),
-            "distortion_model": model,
-            "distortion": coefficients,
-        }
-    return {"format_version": RIG_FORMAT_VERSION, "cameras": entries}
-
-
-def rig_document(rig: Rig) -> dict[str, Any]:
-    """A rig in headwise's own dialect, which reads back to the same numbers."""
-    document = lenses_document(rig.cameras)
-    for camera in rig.cameras:
-        document["cameras"][camera.name]["world_to_camera"] = {
-            "rotation": camera.rotation.tolist(),
-            "translation": camera.translation.tolist(),
-        }
-    targets = {name: list(map(float, point)) for name, point in rig.targets.items()}
-    return {**document, "targets": targets}
+def parse_panoptic(listed: list[Any]) -> Calibration:
+    """CMU Panoptic: world to camera, in centimetres. `hd_00_03.mp4` is the camera `00_03`."""
+    calibration = Calibration()
+    for index, values in enumerate(listed):
+        entry = Entry(values, f"camera number {index + 1}")
+        name = "_".join(filter(None, (entry.text("type"), entry.text("name")))) or str(index)
+        entry.owner = f"camera {name}"
+        camera = entry.posed(entry.lens(name, "resolution", "K", "distCoef", False), "R", "t")
+        calibration.add(replace(camera, translation=camera.translation * _PANOPTIC_UNIT_M), True)
+    return calibration

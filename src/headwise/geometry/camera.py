@@ -134,12 +134,15 @@ class Camera:
         matrix[:2, 2] += (scale - 1) / 2  # pixel centres, not corners, are whole numbers
         return replace(self, width=width, height=height, matrix=matrix)
 
+    def at(self, axes: Floats, position: ArrayLike) -> "Camera":
+        """This lens at `position`; the columns of `axes` are its optical frame's, in the world."""
+        return replace(self, rotation=axes.T, translation=-axes.T @ np.asarray(position))
+
     def aimed(self, position: ArrayLike, target: ArrayLike, roll: float = 0.0) -> "Camera":
         """This lens at `position` in a z-up world, looking at `target`."""
         pan, tilt = pan_and_tilt(np.subtract(target, position))
         forward, left, up = orientation(float(pan), float(tilt), roll).T
-        rotation = np.stack([-left, -up, forward])
-        return replace(self, rotation=rotation, translation=-rotation @ np.asarray(position))
+        return self.at(np.stack([-left, -up, forward]).T, position)
 
 
 def pinhole(name: str, width: int, height: int, horizontal_view_deg: float) -> Camera:

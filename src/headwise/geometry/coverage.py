@@ -6,13 +6,13 @@ import numpy as np
 
 from headwise.arrays import Floats
 from headwise.errors import InputError
+from headwise.geometry.aim import NEAREST_M, aim_point
+from headwise.geometry.level import ASSUMED
 from headwise.geometry.rig import MIN_CAMERAS, Rig
-from headwise.geometry.triangulation import triangulate
 from headwise.geometry.upright import require_z_up
 
 STANDING_HEAD_M = 1.6
 _GRID_STEPS = 61
-_NEAREST_M = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +38,9 @@ def coverage(rig: Rig) -> Coverage:
 
     The floor is at z = 0, unless the cameras see far more at the height that they aim at.
     """
-    require_z_up(rig.cameras)
-    axes = np.stack([camera.rotation[2] for camera in rig.cameras])
-    focus = triangulate(rig.positions, axes)
-    depths = np.sum((focus - rig.positions) * axes, axis=1)
-    if not _NEAREST_M < np.median(depths) < 30:  # the axes are parallel, or diverge
-        focus = np.mean(rig.positions + 4 * axes, axis=0)
+    if rig.level.source == ASSUMED:
+        require_z_up(rig.cameras)
+    focus = aim_point(rig.cameras)
     radius = max(np.linalg.norm((rig.positions - focus)[:, :2], axis=1).max(), 1.0)
     x, y = np.meshgrid(*[np.linspace(-radius, radius, _GRID_STEPS)] * 2)
     disc = np.column_stack([x.ravel(), y.ravel()])[np.hypot(x, y).ravel() <= radius] + focus[:2]
@@ -54,7 +51,7 @@ def coverage(rig: Rig) -> Coverage:
     def seen_at(height: float) -> Floats:
         points = np.column_stack([disc, np.full(len(disc), height)])
         nearest = np.linalg.norm(points[:, None] - rig.positions, axis=-1).min(axis=1)
-        return points[(rig.view_count(points) >= MIN_CAMERAS) & (nearest > _NEAREST_M)]
+        return points[(rig.view_count(points) >= MIN_CAMERAS) & (nearest > NEAREST_M)]
 
     standing, aimed = seen_at(STANDING_HEAD_M), seen_at(focus[2])
     points = standing if len(standing) > 0.25 * len(aimed) else aimed

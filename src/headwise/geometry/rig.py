@@ -1,6 +1,6 @@
 """The cameras of one room."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,6 +9,7 @@ import numpy as np
 from headwise.arrays import Floats, Ints
 from headwise.errors import InputError
 from headwise.geometry.camera import Camera
+from headwise.geometry.level import Level
 
 MIN_CAMERAS, MAX_CAMERAS = 2, 8
 UP = np.array([0.0, 0.0, 1.0])
@@ -19,11 +20,15 @@ class Rig:
     """Calibrated cameras in one z-up world frame, in metres.
 
     Cameras are kept in order of name, so that their order in a file changes no result.
-    `targets` are named points that people may look at.
+    `targets` are named points that people may look at. Where the calibration's frame is not
+    z-up, `level` leads back to it. `rolls_deg` says how far upright people lean clockwise in the
+    images of cameras that are known to be turned.
     """
 
     cameras: tuple[Camera, ...]
     targets: Mapping[str, tuple[float, float, float]] = field(default_factory=dict)
+    level: Level = field(default_factory=Level)
+    rolls_deg: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "cameras", tuple(sorted(self.cameras, key=lambda c: c.name)))
@@ -54,3 +59,21 @@ class Rig:
     def for_streams(self, sizes: Mapping[str, tuple[int, int]]) -> "Rig":
         """The named cameras alone, each fitted to its stream's width and height."""
         return replace(self, cameras=tuple(self[n].for_stream(*size) for n, size in sizes.items()))
+
+    def levelled(self, level: Level) -> "Rig":
+        """The same calibration, in the frame that `level` defines."""
+        own = self.unlevelled()
+        return replace(own if level.is_identity else own._moved(level.pose_in), level=level)
+
+    def unlevelled(self) -> "Rig":
+        """In the calibration's own frame, which may not be z-up."""
+        own = self if self.level.is_identity else self._moved(self.level.pose_out)
+        return replace(own, level=Level())
+
+    def _moved(self, move: Callable[[Floats, Floats], tuple[Floats, Floats]]) -> "Rig":
+        cameras = tuple(c.at(*move(c.rotation.T, c.position)) for c in self.cameras)
+        targets = {
+            name: tuple(move(np.eye(3), np.array(point))[1].tolist())
+            for name, point in self.targets.items()
+        }
+        return replace(self, cameras=cameras, targets=targets)

@@ -6,7 +6,10 @@ import numpy as np
 
 from headwise.arrays import Floats
 from headwise.errors import InputError
+from headwise.geometry.aim import aim_point
+from headwise.geometry.angles import separation
 from headwise.geometry.camera import Camera
+from headwise.geometry.level import Level, axes_about, parse_up
 from headwise.geometry.rig import UP
 
 OPTICAL_AXES = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
@@ -14,18 +17,20 @@ OPTICAL_AXES = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 
 _STEEPEST_PITCH = np.radians(60)
 _PITCH_WEIGHT = 0.02  # cameras are often pitched on purpose, and seldom rolled
+_CARELESS_ROLL, _STEEPEST_RISE = np.radians([12.0, 20.0])
+_USUAL_AIM_M = 1.2
 
 
 def level_axes(up: str, cameras: Sequence[Camera], rolls_deg: Mapping[str, float]) -> Floats:
     """Rows pan's zero, left of that, and up. `up` is an axis such as `-y`, or `auto`."""
-    if up == "auto":
-        upward = estimate_up(cameras, rolls_deg)
-    else:
-        upward = np.eye(3)["xyz".index(up[-1])] * (-1 if up.startswith("-") else 1)
-    axis = np.eye(3)[0 if abs(upward[0]) < 0.7 else 1]
-    zero = axis - (axis @ upward) * upward
-    zero /= np.linalg.norm(zero)
-    return np.stack([zero, np.cross(upward, zero), upward])
+    return axes_about(estimate_up(cameras, rolls_deg) if up == "auto" else parse_up(up))
+
+
+def level_about(up: Floats, cameras: Sequence[Camera], source: str) -> Level:
+    """A frame with z up is left alone. In any other, the floor is put below the cameras' aim."""
+    x, y, z = up.tolist()
+    floor = 0.0 if z == 1 else round(float(aim_point(cameras) @ up) - _USUAL_AIM_M, 2)
+    return Level((x, y, z), floor, source)
 
 
 def estimate_up(cameras: Sequence[Camera], rolls_deg: Mapping[str, float]) -> Floats:
@@ -33,22 +38,61 @@ def estimate_up(cameras: Sequence[Camera], rolls_deg: Mapping[str, float]) -> Fl
 
     `rolls_deg` says how far upright people lean clockwise, for cameras that are on their sides.
     """
-    rolls = np.radians([rolls_deg.get(camera.name, 0.0) for camera in cameras])[:, None]
-    right, down, forward = np.reshape([c.rotation for c in cameras], (-1, 3, 3)).swapaxes(0, 1)
-    horizons = np.cos(rolls) * right + np.sin(rolls) * down
-    tops = np.cross(horizons, forward)
+    rolls = known_rolls(cameras, rolls_deg)
+    tops = np.cross(horizons(cameras, rolls), forwards(cameras))
     if not cameras or np.mean(tops @ UP > np.cos(_STEEPEST_PITCH)) > 0.5:
         return UP
-    up = np.linalg.eigh(horizons.T @ horizons + _PITCH_WEIGHT * forward.T @ forward)[1][:, 0]
-    return up if up @ tops.sum(axis=0) > 0 else -up
+    return mounted_up(cameras, rolls)
+
+
+def mounted_up(cameras: Sequence[Camera], rolls: Floats) -> Floats:
+    """What leaves the horizons most level, if each camera is mounted at its roll."""
+    level, forward = horizons(cameras, rolls), forwards(cameras)
+    up = np.linalg.eigh(level.T @ level + _PITCH_WEIGHT * forward.T @ forward)[1][:, 0]
+    return up if up @ np.cross(level, forward).sum(axis=0) > 0 else -up
+
+
+def is_plainly_z_up(cameras: Sequence[Camera], rolls_deg: Mapping[str, float]) -> bool:
+    """Whether most cameras are nearly level about z, and none looks far up along it."""
+    errors = separation(rolls_about(UP, cameras), known_rolls(cameras, rolls_deg))
+    return bool(np.median(errors) < _CARELESS_ROLL) and could_be_up(UP, cameras)
+
+
+def could_be_up(up: Floats, cameras: Sequence[Camera]) -> bool:
+    """A room's cameras look level or down."""
+    return bool(np.max(forwards(cameras) @ up) < np.sin(_STEEPEST_RISE))
+
+
+def known_rolls(cameras: Sequence[Camera], rolls_deg: Mapping[str, float]) -> Floats:
+    return np.radians([rolls_deg.get(camera.name, 0.0) for camera in cameras])
+
+
+def rolls_about(up: Floats, cameras: Sequence[Camera]) -> Floats:
+    """How far `up` leans clockwise in each image."""
+    right, down, _ = (_rotations(cameras) @ up).T
+    return np.arctan2(right, -down)
+
+
+def horizons(cameras: Sequence[Camera], rolls: Floats) -> Floats:
+    """The world direction that is level and to the right in each image."""
+    right, down, _ = _rotations(cameras).swapaxes(0, 1)
+    return np.cos(rolls)[:, None] * right + np.sin(rolls)[:, None] * down
+
+
+def forwards(cameras: Sequence[Camera]) -> Floats:
+    return _rotations(cameras)[:, 2]
 
 
 def require_z_up(cameras: Sequence[Camera]) -> None:
     """Refuse a frame in which cameras are not upright and also look upwards, as no room's do."""
-    rises = np.array([camera.rotation[2] @ UP for camera in cameras])
+    rises = forwards(cameras) @ UP
     if estimate_up(cameras, {}) is not UP and (rises.max() > 0.5 or rises.mean() > 0.15):
         steepest = cameras[int(rises.argmax())]
         raise InputError(
             f"the calibration's z axis does not point up, as {steepest.name} looks along it; "
-            "give the cameras' poses in a frame with z up"
+            "add `up` to the rig file, or level the rig with `level_rig`"
         )
+
+
+def _rotations(cameras: Sequence[Camera]) -> Floats:
+    return np.reshape([camera.rotation for camera in cameras], (-1, 3, 3))
