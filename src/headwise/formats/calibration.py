@@ -1,6 +1,7 @@
 """Calibrations in any supported format, from files or from tf. See docs/calibration.md."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import yaml
 
 from headwise.errors import InputError
 from headwise.formats import calibration_dialects as dialects
+from headwise.formats import calibration_opencv as opencv
 from headwise.formats.atomic import atomic_path
 from headwise.formats.calibration_content import (
     MIN_SPACING_M,
@@ -29,13 +31,14 @@ _SUPPORTED = (
     "give a headwise rig, or a calibration from ROS, Kalibr, OpenCV, EasyMocap, Anipose, "
     "Pose2Sim, Caliscope or CMU Panoptic"
 )
+_HALVES = ("intri", "extri")  # as in intri.yml and extrinsics.xml
 _RIG_HEADING = "# A headwise rig, in metres. Cameras: x right, y down, z forward.\n"
 
 
 def read_calibration(path: Path) -> Calibration:
     """All that a file or a folder says, with no check that its poses are plausible."""
     path = Path(path)
-    return _checked(_read_file(path), str(path))
+    return _checked(_read_folder(path) if path.is_dir() else _read_file(path), str(path))
 
 
 def read_rig(path: Path, plausible: bool = True) -> Rig:
@@ -118,15 +121,39 @@ def _checked(calibration: Calibration, source: str) -> Calibration:
     return calibration
 
 
+def _read_folder(folder: Path) -> Calibration:
+    """A pair of lens and pose files, or else a lens in each file, named after it."""
+    files = sorted(
+        path for path in folder.glob("[!.]*") if path.suffix.lower() in _SUFFIXES and path.is_file()
+    )
+    if paired := [path for path in files if _other_half(path)]:
+        return _read_file(paired[0])
+    calibration = Calibration()
+    for path in files:
+        if lens := _single_lens(path, _top(path)):
+            calibration.add(replace(lens, name=path.stem), posed=False)
+    if files and not calibration.cameras:
+        raise InputError(f"{folder} holds no lens files; give one file, such as {files[0]}")
+    return calibration
+
+
 def _read_file(path: Path) -> Calibration:
     top = _top(path)
+    if "format_version" not in top and (lens := _single_lens(path, top)):
+        return Calibration([lens], unposed=[lens.name])
+    if any(key in top for key in ("names", "D1", "T")) and (other := _other_half(path)):
+        top.values = {**_top(other).values, **top.values}
     with faults_in(path):
         if "format_version" in top:
             return parse_rig(top, partial(_read_lens, path.parent))
-        if _is_single_lens(top):
-            return dialects.parse_single_lens(top, path.stem)
         if dialects.is_kalibr(top):
             return dialects.parse_kalibr(top)
+        if "Ks" in top:
+            return opencv.parse_multiview(top)
+        if "names" in top:
+            return opencv.parse_easymocap(top)
+        if "D1" in top:
+            return opencv.parse_stereo(top)
         if isinstance(top.values.get("cameras"), list):
             return dialects.parse_panoptic(top["cameras"])
         if "cameras" in top:
@@ -136,21 +163,33 @@ def _read_file(path: Path) -> Calibration:
 
 def _top(path: Path) -> Entry:
     if path.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"{path} is not a YAML, TOML, JSON or XML file; {_SUPPORTED}")
+        problem = "is not a YAML, TOML, JSON or XML file" if path.exists() else "does not exist"
+        raise InputError(f"{path} {problem}; {_SUPPORTED}")
     document = read_document(path)
     with faults_in(path):
         return Entry(document if isinstance(document, dict) else {}, "the file")
 
 
-def _is_single_lens(top: Entry) -> bool:
-    return "camera_matrix" in top or "cameraMatrix" in top
+def _other_half(path: Path) -> Path | None:
+    for own, other in (_HALVES, _HALVES[::-1]):
+        if own in path.name and (found := path.with_name(path.name.replace(own, other))).is_file():
+            return found
+    return None
+
+
+def _single_lens(path: Path, top: Entry) -> Camera | None:
+    with faults_in(path):
+        if "camera_matrix" in top or "cameraMatrix" in top:
+            return dialects.parse_lens(top, path.stem)
+        if "binning_x" in top:
+            return dialects.parse_echoed_info(top, path.stem)
+    return None
 
 
 def _read_lens(folder: Path, name: str) -> Camera:
-    path = folder / name
-    top = _top(path)
-    with faults_in(path):
-        return dialects.parse_single_lens(top, path.stem).cameras[0]
+    if lens := _single_lens(folder / name, _top(folder / name)):
+        return lens
+    raise InputError(f"{name} is not one camera's lens; give a ROS or OpenCV calibration")
 
 
 def _refuse_lens_file(name: str) -> Camera:

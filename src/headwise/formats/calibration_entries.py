@@ -10,8 +10,9 @@ import numpy as np
 from headwise.arrays import Floats
 from headwise.errors import InputError
 from headwise.formats.documents import named_values
-from headwise.geometry.camera import Camera
+from headwise.geometry.camera import Camera, unsized
 
+UNKNOWN_SIZE = "auto"
 _LARGEST = 1e12  # far beyond any real value, and safe to multiply
 
 
@@ -46,6 +47,13 @@ class Entry:
             raise InputError(f"the {key} of {self.owner} is {spelt!r}; give true or false")
         return spelt in ("true", "yes", "1")
 
+    def names(self, key: str) -> list[str]:
+        """XML cannot tell a list of one from its item."""
+        listed = self[key] if isinstance(self[key], list) else [self[key]]
+        if not listed or any(isinstance(name, (dict, list)) for name in listed):
+            raise InputError(f"the {key} of {self.owner} must be a list of names; correct it")
+        return [str(name) for name in listed]
+
     def numbers(self, key: str, *counts: int) -> Floats:
         """A flat array, of one of the given lengths if any are given."""
         return numbers(self[key], f"the {key} of {self.owner}", counts)
@@ -55,8 +63,10 @@ class Entry:
 
     def lens(self, name: str, size: str, matrix: str, distortion: str, fisheye: bool) -> Camera:
         """From the keys that hold each part."""
-        width, height = map(round, self.numbers(size, 2).tolist())
         parts = self.numbers(matrix, 9), self.numbers(distortion)
+        if isinstance(self[size], str) and self.text(size).lower() == UNKNOWN_SIZE:
+            return unsized(name, *parts, fisheye=fisheye)
+        width, height = map(round, self.numbers(size, 2).tolist())
         return Camera(name, width, height, *parts, fisheye=fisheye)
 
     def posed(

@@ -8,7 +8,7 @@ import numpy as np
 
 from headwise.errors import InputError
 from headwise.formats.calibration_content import Calibration
-from headwise.formats.calibration_entries import Entry, numbers
+from headwise.formats.calibration_entries import UNKNOWN_SIZE, Entry, numbers
 from headwise.formats.lens_models import is_fisheye, lens_model
 from headwise.geometry.camera import Camera
 from headwise.geometry.level import ASSUMED, GIVEN, Level, parse_up
@@ -97,7 +97,7 @@ def lenses_document(cameras: Sequence[Camera]) -> dict[str, Any]:
     for camera in cameras:
         model, coefficients = lens_model(camera)
         entries[camera.name] = {
-            "size": [int(camera.width), int(camera.height)],
+            "size": [int(camera.width), int(camera.height)] if camera.is_sized else UNKNOWN_SIZE,
             "matrix": camera.matrix.tolist(),
             "distortion_model": model,
             "distortion": coefficients,

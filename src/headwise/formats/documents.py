@@ -88,7 +88,7 @@ def _yaml(text: str) -> Any:
     """OpenCV starts with a directive that is not YAML, and may leave no space after a key."""
     if text.startswith("%YAML:"):
         text = re.sub(r"(?m)^( *\w+):(?=\S)", r"\1: ", f"#{text}")
-    return yaml.load(text, _TextLoader)
+    return yaml.load(text.rstrip().removesuffix("\n---"), _TextLoader)  # as `topic echo` ends
 
 
 def _xml(text: str) -> Any:

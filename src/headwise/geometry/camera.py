@@ -14,6 +14,7 @@ from headwise.geometry.projection import FISHEYE, FOCAL, MAX_RADIUS_SQUARED, pro
 
 MAX_SIDE_PX = 8192
 CROPPING_TOLERANCE = 0.01
+_FURTHEST_OFF_CENTRE = 0.12  # of a principal point, as a share of the image
 _LENS_COEFFICIENTS = 8
 _UNDISTORT_UNTIL = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 100, 1e-6)
 
@@ -24,7 +25,8 @@ class Camera:
 
     `rotation` and `translation` take world points (metres) to the optical frame: x right,
     y down, z forward. `distortion` is k1, k2, p1, p2[, k3[, k4, k5, k6]], or k1 to k4 of the
-    equidistant model for a fisheye.
+    equidistant model for a fisheye. Unless `is_sized`, the calibration gave no size: the one here
+    is a guess, which yields to the stream's.
     """
 
     name: str
@@ -35,6 +37,7 @@ class Camera:
     rotation: Floats = field(default_factory=lambda: np.eye(3))
     translation: Floats = field(default_factory=lambda: np.zeros(3))
     fisheye: bool = False
+    is_sized: bool = True
 
     def __post_init__(self) -> None:
         shapes = {"matrix": (3, 3), "distortion": (-1,), "rotation": (3, 3), "translation": (3,)}
@@ -52,6 +55,8 @@ class Camera:
             raise self._fault(f"its size {self.width} × {self.height} is not 1 to {MAX_SIDE_PX} px")
         if min(self.matrix[0, 0], self.matrix[1, 1]) <= 0:
             raise self._fault("it is uncalibrated, as its focal length is not positive")
+        if self.matrix[2, :2].any():
+            raise self._fault("its matrix is transposed, as MATLAB writes it")
         if self.distortion[4 if self.fisheye else _LENS_COEFFICIENTS :].any():
             raise self._fault("its lens model is not plumb-bob, rational or equidistant")
         is_orthonormal = np.allclose(self.rotation @ self.rotation.T, np.eye(3), atol=5e-3)
@@ -121,6 +126,13 @@ class Camera:
         """This camera for a stream that was resized, or cropped by under 1%."""
         if (width, height) == (self.width, self.height):
             return self
+        if not self.is_sized:
+            if np.abs(self.matrix[:2, 2] / (width, height) - 0.5).max() > _FURTHEST_OFF_CENTRE:
+                raise InputError(
+                    f"camera {self.name} was calibrated at about {self.width} × {self.height} but "
+                    f"its images are {width} × {height}; add the exact size to the calibration"
+                )
+            return replace(self, width=width, height=height, is_sized=True)
         if self.is_cropped_to(width, height):
             return replace(self, width=width, height=height)
         scale = np.array([width / self.width, height / self.height])
@@ -150,6 +162,12 @@ def pinhole(name: str, width: int, height: int, horizontal_view_deg: float) -> C
     focal = width / 2 / np.tan(np.radians(horizontal_view_deg) / 2)
     matrix = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
     return Camera(name, width, height, matrix)
+
+
+def unsized(name: str, matrix: Floats, distortion: Floats, fisheye: bool = False) -> Camera:
+    """A lens whose images are taken to be centred on its principal point, until one is seen."""
+    width, height = (2 * round(centre) for centre in matrix.reshape(3, 3)[:2, 2].tolist())
+    return Camera(name, width, height, matrix, distortion, fisheye=fisheye, is_sized=False)
 
 
 def _fold_radius(packed: Floats) -> float:

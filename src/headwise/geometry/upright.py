@@ -17,7 +17,7 @@ OPTICAL_AXES = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 
 _STEEPEST_PITCH = np.radians(60)
 _PITCH_WEIGHT = 0.02  # cameras are often pitched on purpose, and seldom rolled
-_CARELESS_ROLL, _STEEPEST_RISE = np.radians([12.0, 20.0])
+_CARELESS_ROLL, _SLIGHT_RISE, _STEEPEST_RISE = np.radians([12.0, 3.0, 20.0])
 _USUAL_AIM_M = 1.2
 
 
@@ -53,9 +53,10 @@ def mounted_up(cameras: Sequence[Camera], rolls: Floats) -> Floats:
 
 
 def is_plainly_z_up(cameras: Sequence[Camera], rolls_deg: Mapping[str, float]) -> bool:
-    """Whether most cameras are nearly level about z, and none looks far up along it."""
+    """Whether most cameras are nearly level about z, and look down rather than up along it."""
     errors = separation(rolls_about(UP, cameras), known_rolls(cameras, rolls_deg))
-    return bool(np.median(errors) < _CARELESS_ROLL) and could_be_up(UP, cameras)
+    looks_down = np.mean(forwards(cameras) @ UP) < _SLIGHT_RISE
+    return bool(np.median(errors) < _CARELESS_ROLL and looks_down) and could_be_up(UP, cameras)
 
 
 def could_be_up(up: Floats, cameras: Sequence[Camera]) -> bool:

@@ -26,7 +26,7 @@ _MOMENTS_S = (0.0, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 13.0, 20.0)
 _MOST_CANDIDATES, _ENOUGH_MOMENTS = 6, 3
 _SAME_CANDIDATE = np.radians(25)
 _CLEAR_LEAD = 8.0  # in the summed log odds of heads
-_LEAST_ROLL_ERROR, _HEAD_LEAN = np.radians([3.0, 20.0])
+_LEAST_ROLL_ERROR, _HEAD_LEAN, _SEARCHED_LEAN = np.radians([3.0, 20.0, 45.0])
 _HEAD_HEIGHT_SPREAD_M = 0.25
 _NEAR_AXIS, _NEAR_Z = np.radians([6.0, 20.0])
 
@@ -85,7 +85,7 @@ def _candidates(rig: Rig) -> list[Floats]:
     mixed = [upright.mounted_up(cameras, _quarter_turns(edge, cameras)) for edge in edges]
     backwards = -upright.forwards(cameras).sum(axis=0) + 1e-9  # for cameras on the ceiling
     others = sorted([*turned, *mixed], key=lambda up: round(_roll_error(up, cameras), 3))
-    others = [UP, *others[:], backwards / np.linalg.norm(backwards)]
+    others = [UP, *others, backwards / np.linalg.norm(backwards)]
     kept = [stated]
     for up in others:
         if upright.could_be_up(up, cameras) and np.max(kept @ up) < np.cos(_SAME_CANDIDATE):
@@ -130,7 +130,7 @@ def _by_people(rig: Rig, candidates: list[Floats], frame_sets: Iterable[FrameSet
     describer = Describer()
     finder = HeadFinder(describer, TrackerSettings())
     trials = [_Trial(rig, up, describer) for up in candidates]
-    for frame_set in _samples(frame_sets):
+    for frame_set in sample_moments(frame_sets):
         for trial in trials:
             trial.search(finder, frame_set)
         best = max(trial.score for trial in trials)
@@ -141,8 +141,8 @@ def _by_people(rig: Rig, candidates: list[Floats], frame_sets: Iterable[FrameSet
     return chosen if chosen.heads else None
 
 
-def _samples(frame_sets: Iterable[FrameSet]) -> Iterator[FrameSet]:
-    """Ever further apart, as a room may be empty at first."""
+def sample_moments(frame_sets: Iterable[FrameSet]) -> Iterator[FrameSet]:
+    """The frame sets that levelling looks at: ever further apart, as a room may start empty."""
     due, start_ns = list(_MOMENTS_S), None
     for frame_set in frame_sets:
         start_ns = frame_set.stamp_ns if start_ns is None else start_ns
@@ -156,25 +156,28 @@ def _samples(frame_sets: Iterable[FrameSet]) -> Iterator[FrameSet]:
 
 def _refined(rig: Rig, trial: _Trial) -> Floats:
     """The direction most nearly square to all that should be level, each weighed by its error."""
-    rolls = _quarter_turns(trial.up, rig.cameras)
-    horizons = upright.horizons(rig.cameras, rolls)
-    roll_error = max(_roll_error(trial.up, rig.cameras), _LEAST_ROLL_ERROR)
     lines, strides = np.array(trial.level_lines), trial.heads - np.mean(trial.heads, axis=0)
     # Sightings of one person share that person's lean, so moments add nothing and people do.
     people = len(trial.heads) / trial.moments
-    information = (
-        horizons.T @ horizons / roll_error**2
-        + 2 * people * lines.T @ lines / len(lines) / _HEAD_LEAN**2
-        + strides.T @ strides / trial.moments / _HEAD_HEIGHT_SPREAD_M**2
-    )
-    weights, directions = np.linalg.eigh(information)
-    up = directions[:, 0] * np.sign(directions[:, 0] @ trial.up)
-    tolerance = np.clip(2 / np.sqrt(weights[1]), _NEAR_AXIS, _NEAR_Z)
-    # The mounts alone give one answer for every recording, so that one pan model serves them all.
-    mounted = upright.mounted_up(rig.cameras, rolls)
+    information = 2 * people * lines.T @ lines / len(lines) / _HEAD_LEAN**2
+    information += strides.T @ strides / trial.moments / _HEAD_HEIGHT_SPREAD_M**2
+    information += (np.eye(3) - np.outer(trial.up, trial.up)) / _SEARCHED_LEAN**2
+    rough, _ = _least_known(information, trial.up)
+    rolls = _quarter_turns(rough, rig.cameras)
+    horizons, mounted = upright.horizons(rig.cameras, rolls), upright.mounted_up(rig.cameras, rolls)
+    roll_error = max(_roll_error(mounted, rig.cameras), _LEAST_ROLL_ERROR)
+    up, error = _least_known(information + horizons.T @ horizons / roll_error**2, rough)
     if up[2] > np.cos(_NEAR_Z):
         return UP
-    return _tidied(mounted if mounted @ up > np.cos(_NEAR_AXIS) else up, tolerance)
+    # The mounts alone give one answer for every recording, so that one pan model serves them all.
+    up = mounted if mounted @ up > np.cos(_NEAR_AXIS) else up
+    return _tidied(up, max(error, _NEAR_AXIS))
+
+
+def _least_known(information: Floats, near: Floats) -> tuple[Floats, float]:
+    """The direction that is least level, and its standard error."""
+    weights, directions = np.linalg.eigh(information)
+    return directions[:, 0] * np.copysign(1, directions[:, 0] @ near), float(weights[1] ** -0.5)
 
 
 def _tidied(up: Floats, tolerance: float) -> Floats:
