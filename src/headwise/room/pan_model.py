@@ -1,6 +1,7 @@
 """A rig's trained pan model, and its file."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from headwise.room.pan_inputs import base_scores, check_features, pan_inputs
 from headwise.room.regions import Regions
 from headwise.room.view_adapter import adapted
 from headwise.vision.describer import describer_fingerprint
+from headwise.vision.retouch import Retouch
 
 KIND = "room"
 _MOVED_M, _TURNED_DEG = 0.15, 4.0  # a fresh calibration of the same rig stays within these
@@ -41,7 +43,8 @@ class PanModel:
     regions: Regions
     classifier: FegaMtl
     intervals: Floats
-    adapter: KernelRidge | None = None  # what self-teaching has added
+    adapter: KernelRidge | None = None  # only in models that version 0.1.0 taught
+    retouches: Mapping[str, Retouch] = field(default_factory=dict)  # by camera, for the tracker
 
     def estimate(self, rows: np.ndarray) -> Estimates:
         """Classify each `head_features` row by its region."""
@@ -91,6 +94,9 @@ class PanModel:
             "bounds": self.regions.bounds,
             "intervals": self.intervals,
         }
+        for index, name in enumerate(self.camera_names):
+            if name in self.retouches:
+                own[f"retouch.{index}"] = self.retouches[name].knobs
         if self.adapter:
             header["adapter_scale"] = self.adapter.scale
             own["adapter.samples"] = self.adapter.samples
@@ -116,6 +122,11 @@ class PanModel:
                 FegaMtl.restore(header["classifier"], arrays, "classifier."),
                 arrays["intervals"].reshape(2, -1),
                 adapter,
+                {
+                    name: Retouch(arrays[f"retouch.{index}"])
+                    for index, name in enumerate(header["cameras"])
+                    if f"retouch.{index}" in arrays
+                },
             )
         if is_stale and model.features == "descriptor":
             raise InputError(f"{path} was trained on another head descriptor; train it again")
