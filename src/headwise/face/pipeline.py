@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from headwise.face import tracks
 from headwise.face.model import OUTPUTS, FaceModel
 from headwise.face.pose import FacePose
 from headwise.face.settings import FaceSettings
@@ -32,6 +33,7 @@ def warm_up() -> None:
     """Load all compiled code, so that the first face or label does not stall a live node."""
     camera = pinhole("warm-up", 64, 48, 60)
     FaceTracker(camera).step(Frame(camera.name, 0, np.zeros((48, 64, 3), np.uint8)))
+    tracks.warm_up()
     model, scores = FaceModel.packaged("haar"), np.ones(1, FACE_SCORE)
     model.learn(scores, np.zeros((1, len(OUTPUTS))))
     model.predict(scores)

@@ -5,14 +5,12 @@ from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import erf
 
-from headwise.arrays import Floats
 from headwise.face.labels import label_values
 from headwise.face.model import FaceModel
 from headwise.face.settings import FacePoseSettings
 from headwise.face.tables import FACE_SCORE, FACE_STATE
-from headwise.records import NANOSECONDS, Table, positions, set_positions
+from headwise.records import NANOSECONDS, Table
 
 _CLOSE_ENOUGH = math.radians(15)
 _LOG_DISTANCE_DRIFT = 0.15  # in a second
@@ -21,13 +19,14 @@ _JUMP_DEVIATIONS = 4.0
 _MAX_EARLY_LABELS = 256
 _COPIED = [name for name in FACE_STATE.names or () if name in (FACE_SCORE.names or ())]
 
+_Gaussian = tuple[float, float]  # a mean and a variance
+
 
 @dataclass(frozen=True, eq=False)
 class _Belief:
     """One face's yaw, tilt and log distance, each a random walk."""
 
-    mean: Floats
-    variance: Floats
+    walks: list[_Gaussian]
     age: float
 
 
@@ -38,13 +37,14 @@ class FacePose:
         self.model, self._settings = model, settings or FacePoseSettings()
         self.labels_learnt = 0
         agility = math.radians(self._settings.agility)
-        self._drift = np.array([agility, agility, _LOG_DISTANCE_DRIFT])
+        self._drift = (agility, agility, _LOG_DISTANCE_DRIFT)
         self._beliefs: dict[int, _Belief] = {}
         self._recent: deque[Table] = deque()
         self._early_labels: deque[Table] = deque(maxlen=_MAX_EARLY_LABELS)
 
     def step(self, scores: Table) -> Table:
-        states = self._states(scores.rows)
+        dt_ns = scores.stamp_ns - self._recent[-1].stamp_ns if self._recent else 0
+        states = self._states(scores.rows, dt_ns / NANOSECONDS)
         self._remember(scores)
         for labels in [self._early_labels.popleft() for _ in range(len(self._early_labels))]:
             self.learn(labels)
@@ -72,41 +72,49 @@ class FacePose:
         if self._recent and scores.stamp_ns < self._recent[-1].stamp_ns:
             self._recent.clear()
             self._early_labels.clear()
+        elif self._recent and scores.stamp_ns == self._recent[-1].stamp_ns:
+            self._recent.pop()  # or a clock that has stopped would fill the memory
         self._recent.append(scores)
         oldest_ns = scores.stamp_ns - round(self._settings.label_delay * NANOSECONDS)
-        while self._recent[0].stamp_ns < oldest_ns or self._has_stopped_clock():
+        while self._recent[0].stamp_ns < oldest_ns:
             self._recent.popleft()
 
-    def _has_stopped_clock(self) -> bool:
-        return len(self._recent) > 1 and self._recent[0].stamp_ns == self._recent[-1].stamp_ns
-
-    def _states(self, scores: np.ndarray) -> np.ndarray:
+    def _states(self, scores: np.ndarray, dt: float) -> np.ndarray:
         states = np.zeros(len(scores), FACE_STATE)
+        earlier, self._beliefs = self._beliefs, {}
         if not len(scores):
-            self._beliefs = {}
             return states
-        estimates, spreads = self.model.predict(scores)
-        beliefs = list(map(self._smoothed, scores, estimates, spreads))
-        self._beliefs = dict(zip(scores["id"].tolist(), beliefs, strict=True))
-        yaw, tilt, log_distance = np.transpose([belief.mean for belief in beliefs])
-        distance, heads = np.exp(log_distance), positions(scores)
-
-        for name in _COPIED:
-            states[name] = scores[name]
-        set_positions(states, heads * (distance / np.linalg.norm(heads, axis=1))[:, None])
-        states["yaw"], states["tilt"], states["distance"] = yaw, tilt, distance
-        states["yaw_spread"], states["tilt_spread"] = spreads[:, :2].T
-        states["distance_spread"] = distance * spreads[:, 2]
-        is_close = erf(_CLOSE_ENOUGH / (math.sqrt(2) * spreads[:, 0]))
-        states["confidence"] = scores["presence"] * is_close
+        estimates, spreads = (values.tolist() for values in self.model.predict(scores))
+        states[_COPIED] = scores[_COPIED]
+        for index, (score, estimate, spread) in enumerate(
+            zip(scores, estimates, spreads, strict=True)
+        ):
+            face_id, age = int(score["id"]), float(score["age"])
+            last = earlier.get(face_id)
+            walks = [(e, (_JITTER_SHARE * s) ** 2) for e, s in zip(estimate, spread, strict=True)]
+            if last and dt > 0 and age >= last.age:  # a younger face has taken over the id
+                drifts = [drift**2 * dt for drift in self._drift]
+                walks = list(map(_filtered, last.walks, walks, drifts))
+            self._beliefs[face_id] = _Belief(walks, age)
+            _fill(states[index], [mean for mean, _ in walks], spread, float(score["presence"]))
         return states
 
-    def _smoothed(self, row: np.void, estimate: Floats, spread: Floats) -> _Belief:
-        age, noise = float(row["age"]), (_JITTER_SHARE * spread) ** 2
-        last = self._beliefs.get(int(row["id"]))
-        if last is None or age <= last.age:
-            return _Belief(estimate, noise, age)
-        variance, surprise = last.variance + self._drift**2 * (age - last.age), estimate - last.mean
-        is_jump = surprise**2 > _JUMP_DEVIATIONS**2 * (variance + noise)
-        gain = np.where(is_jump, 1.0, variance / (variance + noise))
-        return _Belief(last.mean + gain * surprise, gain * noise, age)
+
+def _filtered(last: _Gaussian, seen: _Gaussian, drift: float) -> _Gaussian:
+    """One step of a random walk, which starts afresh after a jump."""
+    surprise, variance, noise = seen[0] - last[0], last[1] + drift, seen[1]
+    if surprise**2 > _JUMP_DEVIATIONS**2 * (variance + noise):
+        return seen
+    gain = variance / (variance + noise)
+    return last[0] + gain * surprise, gain * noise
+
+
+def _fill(state: np.void, estimate: list[float], spread: list[float], presence: float) -> None:
+    distance = math.exp(estimate[2])
+    stretch = distance / math.hypot(state["x"], state["y"], state["z"])
+    for axis in "xyz":
+        state[axis] *= stretch
+    state["yaw"], state["tilt"], state["distance"] = *estimate[:2], distance
+    state["yaw_spread"], state["tilt_spread"] = spread[:2]
+    state["distance_spread"] = distance * spread[2]
+    state["confidence"] = presence * math.erf(_CLOSE_ENOUGH / (math.sqrt(2) * spread[0]))

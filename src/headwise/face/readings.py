@@ -1,5 +1,6 @@
 """What one look at a region of the image finds. Points are in the optical frame, in metres."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
@@ -20,6 +21,7 @@ FACE_AHEAD_M, FACE_BELOW_M = 0.05, 0.025  # the middle of the face, from that of
 EVEN_CHANCE = 0.5
 _ANY_UP = np.array([0.0, -1.0, 0.0])
 _HEAD_BOUNDS_M = 0.14 * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
+_MIDDLE_AND_SIDES = np.array([0.0, -1.0, 1.0])[:, None, None]
 _UNSCORED = np.array(
     tuple(0 if name == "id" else np.nan for name in FACE_SCORE.names or ()), FACE_SCORE
 )
@@ -38,7 +40,7 @@ class Reading:
 
     @property
     def range(self) -> float:
-        return float(np.linalg.norm(self.head))
+        return math.hypot(*self.head.tolist())
 
 
 class Reader(Protocol):
@@ -47,12 +49,12 @@ class Reader(Protocol):
 
 
 def heads_of(readings: list[Reading]) -> Floats:
-    return np.reshape([reading.head for reading in readings], (-1, 3))
+    return np.array([reading.head for reading in readings]).reshape(-1, 3)
 
 
 def score_rows(readings: list[Reading]) -> np.ndarray:
     """`FACE_SCORE` rows with all that readings know: no id, age or box."""
-    rows = np.full(len(readings), _UNSCORED)
+    rows = _UNSCORED.repeat(len(readings))
     set_positions(rows, heads_of(readings))
     for row, reading in zip(rows, readings, strict=True):
         for name, value in {"presence": reading.presence, **reading.scores}.items():
@@ -64,8 +66,8 @@ def face_boxes(camera: Camera, heads: Floats, facing: Floats, up: Floats) -> Flo
     """Rows of centre column, centre row and width in pixels, from the camera's world frame."""
     centres = heads + FACE_AHEAD_M * facing - FACE_BELOW_M * up
     half = FACE_WIDTH_M / 2 * view_axes(camera.position, centres, up)[:, 0]
-    middle, left, right = camera.project([centres, centres - half, centres + half])
-    return np.column_stack([middle, np.linalg.norm(right - left, axis=1)])
+    middle, left, right = camera.project(centres + _MIDDLE_AND_SIDES * half)
+    return np.concatenate([middle, np.hypot(*(right - left).T)[:, None]], axis=1)
 
 
 def within_lens(camera: Camera, heads: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """Reading a region again and again, until it is centred on its face."""
 
+import math
+
 import numpy as np
 
 from headwise.arrays import Floats
@@ -32,6 +34,8 @@ def settled_readings(reader: Reader, view: View, guesses: Floats) -> list[Readin
 
 def distinct(readings: list[Reading]) -> list[Reading]:
     """The surest reading of each head."""
+    if len(readings) < 2:
+        return readings
     ranked = sorted(readings, key=lambda r: -r.presence)
     overlaps = covers(heads_of(ranked), heads_of(ranked))
     overlaps |= overlaps.T
@@ -43,6 +47,6 @@ def distinct(readings: list[Reading]) -> list[Reading]:
 
 
 def _is_centred(guess: Floats, reading: Reading) -> bool:
-    growth = reading.range / np.linalg.norm(guess)
-    miss = np.linalg.norm(reading.head - growth * guess)
-    return bool(miss < _CENTRED_M and abs(np.log(growth)) < _CENTRED_LOG_SIZE)
+    growth = reading.range / math.hypot(*guess.tolist())
+    miss = math.dist(reading.head.tolist(), (growth * guess).tolist())
+    return miss < _CENTRED_M and abs(math.log(growth)) < _CENTRED_LOG_SIZE

@@ -6,6 +6,7 @@ import numpy as np
 
 from headwise.arrays import Floats
 from headwise.face.cascades import HaarDetector
+from headwise.face.changes import WatchedTile
 from headwise.face.descriptor_reader import legible_presence, shows_face
 from headwise.face.readings import EVEN_CHANCE, covers, within_lens
 from headwise.face.settings import FaceTrackerSettings
@@ -20,6 +21,8 @@ from headwise.vision.sightings import View, guess_heads, look
 _MIN_DETECTION = 0.25
 _MIN_FIRST_PRESENCE = 0.15
 _HAAR_SLOWNESS = 5
+_FOLLOWING_SLOWNESS = 1.4
+_NO_HEADS = np.empty((0, 3))
 _CLOSE_UP_SHARES = np.array([0.5, 0.75, 1.1])  # head widths, of the image's shorter side
 _SAME_LOG_SIZE = 0.5
 
@@ -45,6 +48,7 @@ class FaceSearch:
 
     def reset(self) -> None:
         self._sweep = Sweep([tile.pixels for tile in self._tiles], self._period_s)
+        self._watched = [WatchedTile(tile, turn) for turn, tile in enumerate(self._tiles)]
         self._time = self._hurried_at = -math.inf
 
     def propose(self, view: View, time: float, known: Floats, is_urgent: bool) -> Floats:
@@ -56,15 +60,24 @@ class FaceSearch:
         is_first = math.isinf(elapsed)
         if is_urgent and self._describer and time - self._hurried_at >= self._period_s:
             elapsed, self._hurried_at = math.inf, time
-        heads: Floats = np.empty((0, 3))
-        if due := self._sweep.due(elapsed):
-            tiles = [self._tiles[index] for index in due]
-            found = np.vstack([t.search(self._detector, view.image, _MIN_DETECTION) for t in tiles])
-            found = found[np.argsort(-found[:, 3], kind="stable")]
-            heads = self._vetted(view, guess_heads(view.camera, found[:, :2], found[:, 2]), known)
+        elif len(known) and self._describer:
+            elapsed /= _FOLLOWING_SLOWNESS
+        heads = self._detected(view, self._sweep.due(elapsed), math.isinf(elapsed))
+        if len(heads):
+            heads = self._vetted(view, heads, known)
         if is_first and not len(heads):  # detectors need context, which a close-up has cut away
             return self._vetted(view, self._close_ups, known)
         return heads
+
+    def _detected(self, view: View, due: list[int], is_urgent: bool) -> Floats:
+        """What the detector finds where these tiles have changed, the likeliest first."""
+        parts = [self._watched[index].to_search(view.image, is_urgent) for index in due]
+        finds = [part.search(self._detector, view.image, _MIN_DETECTION) for part in parts if part]
+        if not any(map(len, finds)):
+            return _NO_HEADS
+        found = np.vstack(finds)
+        found = found[np.argsort(-found[:, 3], kind="stable")]
+        return guess_heads(view.camera, found[:, :2], found[:, 2])
 
     def _vetted(self, view: View, heads: Floats, known: Floats) -> Floats:
         """Those that are new, centred by the descriptor if it too sees a face there."""
@@ -82,6 +95,8 @@ class FaceSearch:
 
 def _unexplained(heads: Floats, known: Floats) -> Floats:
     """A known head explains what it covers, if that is of about its own size."""
+    if not len(known) or not len(heads):
+        return heads
     ratios = np.linalg.norm(heads, axis=1) / np.linalg.norm(known, axis=1, keepdims=True)
     is_explained = covers(known, heads) & (np.abs(np.log(ratios)) < _SAME_LOG_SIZE)
     return heads[~is_explained.any(axis=0)]

@@ -39,7 +39,8 @@ class FaceTrackerSettings(Settings):
     )
     search_period: float = parameter(
         0.3,
-        "The detector covers the image once in this time; the cascades take five times as long",
+        "The detector covers the image once in this time, or 1.4 times it while a face is followed;"
+        " the cascades take five times as long",
         unit="s",
         limits=(0.01, 30.0),
     )

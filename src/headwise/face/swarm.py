@@ -124,7 +124,8 @@ class SwarmFusion:
             for view in views
             for sighting in view.sightings
         ]
-        named = {key for key in self._named if key[0] in {view.drone for view in views}}
+        drones = {view.drone for view in views}
+        named = {key for key in self._named if key[0] in drones}
         head = self._choices[frame].choose(now_ns / NANOSECONDS, find_heads(sightings), named)
         return head if head and any(s.drone in news for s in head.sightings) else None
 

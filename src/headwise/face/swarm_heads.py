@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from headwise.arrays import Floats
+from headwise.arrays import Bools, Floats, Ints
 from headwise.face.swarm_views import Sighting
 from headwise.geometry.angles import separation, wrap
 
@@ -38,23 +38,15 @@ def find_heads(sightings: Sequence[Sighting]) -> list[Head]:
         return []
     points = np.array([sighting.head for sighting in sightings])
     covariances = np.array([sighting.covariance for sighting in sightings])
-    drones = np.array([sighting.drone for sighting in sightings])
+    drones = np.unique([sighting.drone for sighting in sightings], return_inverse=True)[1]
     shifts = np.array([sighting.size_shift for sighting in sightings])
     slack = shifts + [_SIZE_SLACK * sighting.distance * sighting.ray for sighting in sightings]
     loose = covariances + slack[:, :, None] * slack[:, None] + np.eye(3) * _CENTRE_SLACK_M**2
     gaps = _mahalanobis(points[:, None] - points, loose[:, None] + loose)
 
-    def gathered(seed: int) -> list[int]:
-        """The free sightings nearest to the seed, one for each drone."""
-        nearest: dict[str, int] = {drones[seed]: seed}
-        for index in sorted(free, key=lambda index: gaps[seed, index]):
-            if gaps[seed, index] < _GATE:
-                nearest.setdefault(drones[index], index)
-        return list(nearest.values())
-
-    heads, free = [], list(range(len(sightings)))
-    while free:
-        members = min(map(gathered, free), key=lambda m: (-len(m), gaps[np.ix_(m, m)].sum()))
+    heads, free = [], np.arange(len(sightings))
+    while len(free):
+        members = free[_best_group(gaps[free][:, free], drones[free])].tolist()
         while len(members) > 2:  # two may each suit the seed, and yet not each other
             centre, _ = _fused(points[members], loose[members], shifts[members])
             misses = _mahalanobis(points[members] - centre, loose[members])
@@ -63,8 +55,20 @@ def find_heads(sightings: Sequence[Sighting]) -> list[Head]:
             del members[misses.argmax()]
         fused = _fused(points[members], covariances[members], shifts[members])
         heads.append(Head([sightings[index] for index in members], *fused))
-        free = [index for index in free if index not in members]
+        free = np.setdiff1d(free, members, assume_unique=True)
     return heads
+
+
+def _best_group(gaps: Floats, drones: Ints) -> Bools:
+    """Each sighting gathers the nearest of every other drone; the largest, tightest group wins."""
+    count = len(gaps)
+    is_own = drones == np.unique(drones)[:, None]
+    by_drone = np.where(is_own, (gaps - np.eye(count))[:, None], np.inf)  # seed × drone × sighting
+    seeds, which = np.nonzero(by_drone.min(axis=2) < _GATE)
+    groups = np.zeros((count, count), bool)
+    groups[seeds, by_drone.argmin(axis=2)[seeds, which]] = True
+    looseness = np.sum((groups @ gaps) * groups, axis=1)
+    return groups[np.lexsort((looseness, -groups.sum(axis=1)))[0]]
 
 
 def agreed_angle(angles: Floats, spreads: Floats) -> tuple[float, float]:
@@ -76,14 +80,12 @@ def agreed_angle(angles: Floats, spreads: Floats) -> tuple[float, float]:
     agrees = separation(angles[:, None], angles) < reach
     # A vague view agrees with everybody, so it must not be what holds a group together.
     order = np.argsort(spreads, kind="stable")
-    groups = []
-    for seed in order:
-        group = [seed]
-        for index in order:
-            if index != seed and agrees[index, group].all():
-                group.append(index)
-        groups.append(group)
-    kept = max(groups, key=len)
+    groups = np.eye(len(angles), dtype=bool)[order]  # one grows from each view
+    suits = agrees[order]  # group × view: whether the view agrees with all members so far
+    for index in order:
+        groups[:, index] |= suits[:, index]
+        suits &= agrees[index] | ~groups[:, index, None]
+    kept = order[groups[groups.sum(axis=1).argmax(), order]]
 
     offsets = wrap(angles - angles[kept[0]])
     weights = spreads[kept] ** -2 / np.sum(spreads[kept] ** -2)

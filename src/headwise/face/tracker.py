@@ -12,10 +12,10 @@ from headwise.face.readings import Reader, Reading, face_boxes, heads_of, score_
 from headwise.face.regions import distinct, settled_readings
 from headwise.face.search import FaceSearch
 from headwise.face.settings import FaceTrackerSettings
-from headwise.face.tables import upright_axes
+from headwise.face.tables import FACE_SCORE, upright_axes
 from headwise.face.tracks import Track, associate
 from headwise.geometry.camera import Camera
-from headwise.records import NANOSECONDS, Frame, Table, positions
+from headwise.records import NANOSECONDS, Frame, Table
 from headwise.vision.sightings import View
 
 _PROBATION_S = 0.3  # until a track has been sure this long, its doubtful frames are not reported
@@ -34,6 +34,7 @@ class FaceTracker:
     def __init__(self, camera: Camera, settings: FaceTrackerSettings | None = None) -> None:
         self._settings = settings or FaceTrackerSettings()
         self._roll = math.radians(self._settings.camera_roll)
+        self._axes = upright_axes(self._roll)
         self._calibrated = self._camera = replace(
             camera, rotation=np.eye(3), translation=np.zeros(3)
         )
@@ -53,8 +54,10 @@ class FaceTracker:
         followed = sum(track.seen_at == self._time for track in self._tracks)
         dt = self._advance(frame.stamp_ns)
 
-        expected = np.reshape([track.head for track in self._tracks], (-1, 3))
-        readings = settled_readings(self._reader, view, expected[view.camera.sees(expected)])
+        readings = []
+        if self._tracks:
+            expected = np.array([track.head for track in self._tracks])
+            readings = settled_readings(self._reader, view, expected[view.camera.sees(expected)])
         is_urgent = len(readings) < followed
         proposals = self._search.propose(view, self._time, heads_of(readings), is_urgent)
         found = settled_readings(self._reader, view, proposals)
@@ -69,7 +72,7 @@ class FaceTracker:
                 track.seen_at = self._time
         for reading in filter(self._is_sure, readings):
             if reading not in pairs.values() and len(self._tracks) < settings.max_faces:
-                self._tracks.append(Track(self._next_id, reading, self._time, self._roll))
+                self._tracks.append(Track(self._next_id, reading, self._time, self._axes))
                 pairs[self._tracks[-1]] = reading
                 self._next_id += 1
         return Table(frame.stamp_ns, self._report(pairs))
@@ -103,17 +106,18 @@ class FaceTracker:
         return reading.shows_face and reading.presence >= self._settings.min_presence
 
     def _report(self, pairs: dict[Track, Reading]) -> np.ndarray:
-        shown = {t: r for t, r in pairs.items() if t.seen_at == self._time and r.shows_face}
-        rows = score_rows(list(shown.values()))
+        in_order = sorted(pairs.items(), key=lambda pair: pair[0].id)
+        shown = {t: r for t, r in in_order if t.seen_at == self._time and r.shows_face}
         if not shown:
-            return rows
+            return np.zeros(0, FACE_SCORE)
+        readings = list(shown.values())
+        rows = score_rows(readings)
         rows["id"] = [track.id for track in shown]
         rows["age"] = [self._time - track.born_at for track in shown]
         rows["camera_roll"] = self._roll
-        camera, heads = self._camera, positions(rows)
-        facing = np.array([reading.facing for reading in shown.values()])
-        boxes = face_boxes(camera, heads, facing, upright_axes(self._roll)[2])
-        rows["u"], rows["v"] = np.clip(boxes[:, :2], 0, (camera.width - 1, camera.height - 1)).T
+        camera, facing = self._camera, np.array([reading.facing for reading in readings])
+        boxes = face_boxes(camera, heads_of(readings), facing, self._axes[2])
+        last_pixel = (camera.width - 1, camera.height - 1)
+        rows["u"], rows["v"] = np.minimum(np.maximum(boxes[:, :2], 0), last_pixel).T
         rows["width"] = boxes[:, 2]
-        rows = rows[np.isfinite(boxes).all(axis=1)]
-        return rows[np.argsort(rows["id"])]
+        return rows[np.isfinite(boxes[:, 2])]

@@ -4,16 +4,17 @@ A track's state is its head's bearing, elevation and log range from the camera, 
 In these terms, a turn of the camera moves all heads by about the same amount.
 """
 
+import math
+
 import numpy as np
-from filterpy.kalman import KalmanFilter
 from scipy.optimize import linear_sum_assignment
 
 from headwise.arrays import Floats
+from headwise.compiled import compiled
 from headwise.face.readings import Reading
-from headwise.face.tables import upright_axes
-from headwise.geometry.angles import direction, pan_and_tilt
 
 _GATE = 16.3  # χ² with three degrees of freedom, at 99.9%
+_UNPAIRED = 1e6  # the cost of a pair beyond the gate
 _WIDEST_JOLT = 0.7  # radians
 # Standard deviations gained in a second.
 _HEAD_DRIFT_M, _CAMERA_DRIFT, _LOG_RANGE_DRIFT = 0.15, 0.05, 0.15
@@ -22,45 +23,34 @@ _RATE_LIFETIME_S = 0.5  # so that a lost track comes to rest
 
 
 class Track:
-    def __init__(self, track_id: int, reading: Reading, time: float, camera_roll: float) -> None:
+    """`axes` are the upright picture's, from `upright_axes`."""
+
+    def __init__(self, track_id: int, reading: Reading, time: float, axes: Floats) -> None:
         self.id, self.born_at, self.seen_at, self.sure_at = track_id, time, time, time
         self.sure_for = 0.0  # seconds in all
-        self._axes = upright_axes(camera_roll)
-        self._filter = KalmanFilter(dim_x=6, dim_z=3)
-        self._filter.H = np.eye(3, 6)
+        self.axes = axes
         self._start_at(reading)
 
     @property
     def head(self) -> Floats:
         """In the optical frame."""
-        bearing, elevation, log_range = self._filter.x[:3]
-        return np.exp(log_range) * direction(bearing, elevation) @ self._axes
+        bearing, elevation, log_range = self.state[:3].tolist()
+        level, up = (math.exp(log_range) * part(elevation) for part in (math.cos, math.sin))
+        return np.dot((level * math.cos(bearing), level * math.sin(bearing), up), self.axes)
 
     def predict(self, dt: float) -> None:
-        kept = np.exp(-dt / _RATE_LIFETIME_S)
-        motion = np.diag([1.0, 1.0, 1.0, kept, kept, kept])
-        motion[:3, 3:] = np.eye(3) * _RATE_LIFETIME_S * (1 - kept)
-        angle_drift = np.hypot(_HEAD_DRIFT_M / np.exp(self._filter.x[2]), _CAMERA_DRIFT)
-        drift = np.array([angle_drift, angle_drift, _LOG_RANGE_DRIFT, *_RATE_DRIFT])
-        self._filter.predict(F=motion, Q=np.diag(drift**2 * dt))
-
-    def innovation(self, reading: Reading) -> tuple[Floats, Floats]:
-        """The reading less the prediction, and the covariance of that."""
-        return self._polar(reading) - self._filter.x[:3], self._filter.P[:3, :3] + reading.noise
+        _predict(self.state, self.covariance, float(dt))
 
     def update(self, reading: Reading, is_jolted: bool) -> None:
         if is_jolted:  # a jump says nothing of the speed that follows it
             self._start_at(reading)
         else:
-            self._filter.update(self._polar(reading), R=reading.noise)
+            _update(self.state, self.covariance, _polar(self.axes, reading), reading.noise)
 
     def _start_at(self, reading: Reading) -> None:
-        self._filter.x = np.concatenate([self._polar(reading), np.zeros(3)])
-        self._filter.P = np.diag([0.0, 0.0, 0.0, *_RATE_DRIFT**2 * _RATE_LIFETIME_S])
-        self._filter.P[:3, :3] = reading.noise
-
-    def _polar(self, reading: Reading) -> Floats:
-        return np.array([*pan_and_tilt(self._axes @ reading.head), np.log(reading.range)])
+        self.state = np.concatenate([_polar(self.axes, reading), np.zeros(3)])
+        self.covariance = np.diag([0.0, 0.0, 0.0, *_RATE_DRIFT**2 * _RATE_LIFETIME_S])
+        self.covariance[:3, :3] = reading.noise
 
 
 def associate(tracks: list[Track], readings: list[Reading]) -> tuple[dict[Track, Reading], bool]:
@@ -71,25 +61,108 @@ def associate(tracks: list[Track], readings: list[Reading]) -> tuple[dict[Track,
     """
     if not tracks or not readings:
         return {}, False
-    innovations = [[track.innovation(reading) for reading in readings] for track in tracks]
-    gaps = np.array([[gap for gap, _ in row] for row in innovations])
-    precisions = np.linalg.inv([[covariance for _, covariance in row] for row in innovations])
-    best = steady = _pairs(gaps, precisions)
-    # A jolt would have moved the unpaired tracks too, so their pairs are enough to try.
-    unpaired = [row for row in range(len(tracks)) if row not in steady]
-    jolts = gaps[unpaired].reshape(-1, 3) * (1, 1, 0)
-    sizes = np.linalg.norm(jolts, axis=1)
-    for index in np.argsort(sizes, kind="stable"):
-        if len(best) == min(gaps.shape[:2]) or sizes[index] > _WIDEST_JOLT:
-            break
-        best = max(best, _pairs(gaps - jolts[index], precisions), key=len)
+    measured = np.array([_polar(tracks[0].axes, reading) for reading in readings])
+    gaps = measured - np.array([track.state[:3] for track in tracks])[:, None]
+    doubts = np.array([[t.covariance[:3, :3] + r.noise for r in readings] for t in tracks])
+    best = steady = _pairs(gaps, doubts)
+    if len(steady) < min(len(tracks), len(readings)):
+        # A jolt would have moved the unpaired tracks too, so their pairs are enough to try.
+        unpaired = [row for row in range(len(tracks)) if row not in steady]
+        jolts = gaps[unpaired].reshape(-1, 3) * (1, 1, 0)
+        sizes = np.linalg.norm(jolts, axis=1)
+        for index in np.argsort(sizes, kind="stable"):
+            if len(best) == min(gaps.shape[:2]) or sizes[index] > _WIDEST_JOLT:
+                break
+            best = max(best, _pairs(gaps - jolts[index], doubts), key=len)
     return {tracks[row]: readings[column] for row, column in best.items()}, best is not steady
 
 
-def _pairs(gaps: Floats, precisions: Floats) -> dict[int, int]:
-    distances = np.einsum("tri,trij,trj->tr", gaps, precisions, gaps)
-    # Without this term, a track that was lost long ago would be the nearest to every reading.
-    vagueness = -np.log(np.linalg.det(precisions))
-    costs = np.where(distances < _GATE, distances + vagueness, 1e6)
-    pairs = zip(*linear_sum_assignment(costs), strict=True)
-    return {int(row): int(column) for row, column in pairs if distances[row, column] < _GATE}
+def warm_up() -> None:
+    """Load the compiled filter."""
+    reading = Reading(np.ones(3), np.eye(3), np.ones(3), 1.0, True, {})
+    track = Track(1, reading, 0.0, np.eye(3))
+    track.predict(1.0)
+    associate([track], [reading])
+    track.update(reading, is_jolted=False)
+
+
+def _polar(axes: Floats, reading: Reading) -> Floats:
+    ahead, left, up = axes.dot(reading.head).tolist()
+    elevation = math.atan2(up, math.hypot(ahead, left))
+    return np.array([math.atan2(left, ahead), elevation, math.log(reading.range)])
+
+
+def _pairs(gaps: Floats, covariances: Floats) -> dict[int, int]:
+    costs = _costs(gaps, covariances)
+    rows, columns = (indices.tolist() for indices in linear_sum_assignment(costs))
+    return {r: c for r, c in zip(rows, columns, strict=True) if costs[r, c] < _UNPAIRED}
+
+
+@compiled
+def _costs(gaps: Floats, covariances: Floats) -> Floats:
+    costs = np.empty(gaps.shape[:2])
+    for track in range(gaps.shape[0]):
+        for reading in range(gaps.shape[1]):
+            gap, distance = gaps[track, reading], 0.0
+            precision, determinant = _inverse(covariances[track, reading])
+            for i in range(3):
+                for j in range(3):
+                    distance += gap[i] * precision[i, j] * gap[j]
+            # Without the last term, a long lost track would be the nearest to every reading.
+            cost = distance + math.log(determinant)
+            costs[track, reading] = cost if distance < _GATE else _UNPAIRED
+    return costs
+
+
+@compiled
+def _predict(state: Floats, covariance: Floats, dt: float) -> None:
+    """x ← F x and P ← F P Fᵀ + Q, where F = [[I, reach · I], [0, kept · I]]."""
+    kept = math.exp(-dt / _RATE_LIFETIME_S)
+    reach = _RATE_LIFETIME_S * (1 - kept)
+    angle_drift = math.hypot(_HEAD_DRIFT_M / math.exp(state[2]), _CAMERA_DRIFT)
+    for i in range(3):
+        state[i] += reach * state[i + 3]
+        state[i + 3] *= kept
+        for j in range(6):
+            covariance[i, j] += reach * covariance[i + 3, j]
+            covariance[i + 3, j] *= kept
+    for i in range(3):
+        for j in range(6):
+            covariance[j, i] += reach * covariance[j, i + 3]
+            covariance[j, i + 3] *= kept
+        covariance[i, i] += (angle_drift if i < 2 else _LOG_RANGE_DRIFT) ** 2 * dt
+        covariance[i + 3, i + 3] += _RATE_DRIFT[i] ** 2 * dt
+
+
+@compiled
+def _update(state: Floats, covariance: Floats, measured: Floats, noise: Floats) -> None:
+    """x ← x + K (z − H x) and P ← P − K H P, where H = [I, 0] and K = P Hᵀ (H P Hᵀ + R)⁻¹."""
+    before, prior, doubt = state.copy(), covariance.copy(), noise.copy()
+    for i in range(3):
+        for j in range(3):
+            doubt[i, j] += prior[i, j]
+    precision, _ = _inverse(doubt)
+    for row in range(6):
+        for i in range(3):
+            gain = 0.0
+            for j in range(3):
+                gain += prior[row, j] * precision[j, i]
+            state[row] += gain * (measured[i] - before[i])
+            for column in range(row + 1):  # mirrored, so that rounding cannot make P lopsided
+                covariance[row, column] -= gain * prior[i, column]
+                covariance[column, row] = covariance[row, column]
+
+
+@compiled
+def _inverse(matrix: Floats) -> tuple[Floats, float]:
+    """Of a 3 × 3 matrix, and its determinant."""
+    inverse, determinant = np.empty((3, 3)), 0.0
+    for i in range(3):
+        for j in range(3):
+            a, b, c, d = (i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3
+            inverse[j, i] = matrix[a, c] * matrix[b, d] - matrix[a, d] * matrix[b, c]
+        determinant += matrix[i, 0] * inverse[0, i]
+    for i in range(3):
+        for j in range(3):
+            inverse[i, j] /= determinant
+    return inverse, determinant

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from filterpy.kalman import KalmanFilter
+
+from headwise.face.readings import Reading
+from headwise.face.tables import upright_axes
+from headwise.face.tracks import Track
+
+
+def reading(polar, noise):
+    bearing, elevation, log_range = polar
+    level = np.cos(elevation)
+    ray = np.array([-level * np.sin(bearing), -np.sin(elevation), level * np.cos(bearing)])
+    return Reading(np.exp(log_range) * ray, noise, -ray, 1.0, True, {})
+
+
+def test_a_track_filters_as_filterpy_does():
+    rng, polar = np.random.default_rng(0), np.array([0.2, -0.1, 0.7])
+    track = Track(1, reading(polar, 1e-4 * np.eye(3)), 0.0, upright_axes(0.0))
+    oracle = KalmanFilter(6, 3)
+    oracle.x, oracle.P, oracle.H = (
+        np.append(polar, [0, 0, 0]),
+        track.covariance.copy(),
+        np.eye(3, 6),
+    )
+    for dt in rng.uniform(0, 0.3, 200):
+        kept, angle = np.exp(-dt / 0.5), np.hypot(0.15 / np.exp(oracle.x[2]), 0.05)
+        motion = np.kron([[1, 0.5 * (1 - kept)], [0, kept]], np.eye(3))
+        oracle.predict(F=motion, Q=dt * np.diag([angle, angle, 0.15, 0.7, 0.5, 0.4]) ** 2)
+        track.predict(dt)
+        root, measured = rng.normal(0, 0.02, (3, 4)), polar + rng.normal(0, 0.05, 3)
+        oracle.update(measured, R=root @ root.T)
+        track.update(reading(measured, root @ root.T), is_jolted=False)
+        assert track.state == pytest.approx(oracle.x, abs=1e-9)
+        assert track.covariance == pytest.approx(oracle.P, abs=1e-9)
+    assert track.head == pytest.approx(reading(oracle.x[:3], None).head)
