@@ -3,6 +3,7 @@
 import logging
 import sys
 import warnings
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TypeVar
@@ -19,8 +20,16 @@ def complain(kind: str, message: object) -> None:
 
 
 class _OneLineHandler(logging.Handler):
+    """Says each thing once, though a recording may be read several times."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: deque[str] = deque(maxlen=100)
+
     def emit(self, record: logging.LogRecord) -> None:
-        complain(record.levelname.lower(), record.getMessage())
+        if (message := record.getMessage()) not in self._said:
+            self._said.append(message)
+            complain(record.levelname.lower(), message)
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """Options that several commands share."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,10 +11,50 @@ from headwise.errors import InputError
 from headwise.settings import Settings
 from headwise.values import AnySettings, typed_settings
 
-INPUT_HELP = "A bag, or a folder with one video per camera."
-CALIBRATION_HELP = "A headwise rig file, or a Pose2Sim, Anipose or Caliscope TOML."
+if TYPE_CHECKING:
+    from headwise.formats.sources import Selection
+
+INPUT_HELP = "A ROS 2 or ROS 1 bag, or a folder with one video per camera."
+CALIBRATION_HELP = "A headwise rig file, or a calibration from another tool."
 
 Calibration = Annotated[Path, typer.Option(metavar="FILE", help=CALIBRATION_HELP)]
+RoomCalibration = Annotated[
+    Path | None,
+    typer.Option(
+        "--calibration",
+        metavar="FILE",
+        help=f"{CALIBRATION_HELP} Otherwise a bag's own camera_info and tf.",
+    ),
+]
+Up = Annotated[
+    str,
+    typer.Option(
+        metavar="AXIS",
+        help="Which way is up in the calibration: auto, an axis such as -y, or numbers x,y,z.",
+    ),
+]
+WorldFrame = Annotated[
+    str,
+    typer.Option(metavar="FRAME", help="The tf frame of positions. Otherwise the root of tf."),
+]
+Start = Annotated[
+    float, typer.Option(metavar="SECONDS", help="Start this long after the recording does.")
+]
+End = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="End this long after the recording starts.")
+]
+Topics = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--topic", metavar="NAME=TOPIC", help="Read a camera from this topic. May be repeated."
+    ),
+]
+ResultBag = Annotated[
+    bool, typer.Option("--bag", help="Also write result_bag, for RViz and Foxglove.")
+]
+Timing = Annotated[
+    bool, typer.Option("--timing", help="Also write each step's duration in timing.csv.")
+]
 OutFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results.")]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The same seed gives the same result.")]
@@ -21,6 +62,19 @@ Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Change a parameter. May be repeated."),
 ]
+
+
+def selection(start: float, end: float | None, topics: Sequence[str] | None) -> "Selection":
+    """What `--start`, `--end` and `--topic` choose."""
+    from headwise.formats.sources import Selection
+
+    chosen: dict[str, str] = {}
+    for choice in topics or ():
+        name, _, topic = (part.strip() for part in choice.partition("="))
+        if not name or not topic or name in chosen or topic in chosen.values():
+            raise InputError(f"cannot read --topic {choice!r}; write NAME=TOPIC, each only once")
+        chosen[name] = topic
+    return Selection(start, math.inf if end is None else end, chosen)
 
 
 def settings_from(kind: type[AnySettings], assignments: Sequence[str] | None) -> AnySettings:

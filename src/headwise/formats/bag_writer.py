@@ -1,6 +1,6 @@
-"""Writing footage as a ROS 2 bag."""
+"""Writing ROS 2 bags."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,19 +16,18 @@ from rosbags.interfaces import (
     QosTime,
 )
 from rosbags.rosbag2 import Writer
-from rosbags.typesys import Stores, get_typestore
-from scipy.spatial.transform import Rotation
 
-from headwise.arrays import Floats
 from headwise.face.swarm_tables import Fix
 from headwise.formats.atomic import atomic_path
-from headwise.formats.camera_names import ros_name
 from headwise.formats.images import JPEG_FORMAT, camera_info_fields, encode_jpeg
 from headwise.geometry.camera import Camera
 from headwise.geometry.rig import Rig
-from headwise.records import NANOSECONDS, Frame, FrameSet
+from headwise.messages import swarm, swarm_topics
+from headwise.messages.bag_builder import BagBuilder
+from headwise.messages.frames import WORLD_FRAME, camera_transforms, optical_frame
+from headwise.messages.topics import camera_topic
+from headwise.records import Frame, FrameSet
 
-WORLD_FRAME = "map"
 _LATCHED = Qos(
     history=QosHistory.KEEP_LAST,
     depth=1,
@@ -42,107 +41,85 @@ _LATCHED = Qos(
 )
 
 
-def optical_frame(camera_name: str) -> str:
-    """The tf frame of a camera's images."""
-    return f"{ros_name(camera_name)}_optical_frame"
+class BagRecorder:
+    """Takes messages made by `build`. Topics are relative to the root."""
 
+    def __init__(self, bag: Writer) -> None:
+        self.build, self._bag = BagBuilder(), bag
+        self._connections: dict[str, Connection] = {}
 
-def body_frame(drone: str) -> str:
-    """The tf frame of a drone's attitude."""
-    return f"{ros_name(drone)}_base_link"
+    def write(self, topic: str, stamp_ns: int, message: Any, latched: bool = False) -> None:
+        kind, types = message.__msgtype__, self.build.types
+        if topic not in self._connections:
+            self._connections[topic] = self._bag.add_connection(
+                f"/{topic}", kind, typestore=types, offered_qos_profiles=[_LATCHED] * latched
+            )
+        self._bag.write(self._connections[topic], stamp_ns, types.serialize_cdr(message, kind))
+
+    def write_transforms(self, stamp_ns: int, transforms: list[Any], static: bool = False) -> None:
+        if transforms:
+            message = self.build.new("tf2_msgs/TFMessage", transforms=transforms)
+            self.write("tf_static" if static else "tf", stamp_ns, message, latched=static)
+
+    def place_cameras(
+        self, stamp_ns: int, cameras: Iterable[Camera], frame_id: str = WORLD_FRAME
+    ) -> None:
+        """On `/tf_static`, the first time only."""
+        if "tf_static" not in self._connections:
+            poses = camera_transforms(self.build, cameras, stamp_ns, frame_id)
+            self.write_transforms(stamp_ns, poses, static=True)
 
 
 class BagWriter:
     """Writes `NAME/image_raw/compressed` and `NAME/camera_info`; a rig's poses on `/tf_static`."""
 
-    def __init__(self, bag: Writer, cameras: Rig | Sequence[Camera], jpeg_quality: int) -> None:
-        self._bag, self._jpeg_quality, self._is_rig = bag, jpeg_quality, isinstance(cameras, Rig)
-        listed = cameras.cameras if isinstance(cameras, Rig) else cameras
+    def __init__(
+        self, bag: BagRecorder, cameras: Rig | Sequence[Camera], jpeg_quality: int
+    ) -> None:
+        self._bag, self._jpeg_quality = bag, jpeg_quality
+        self._fixed = cameras.unlevelled().cameras if isinstance(cameras, Rig) else ()
+        listed = self._fixed if isinstance(cameras, Rig) else cameras
         self._cameras = {camera.name: camera for camera in listed}
-        self._types = get_typestore(Stores.ROS2_HUMBLE)
-        self._connections: dict[str, Connection] = {}
 
     def write(self, frame_set: FrameSet) -> None:
         for frame in sorted(frame_set.frames, key=lambda frame: frame.stamp_ns):
-            if self._is_rig and not self._connections:
-                self._record("/tf_static", frame.stamp_ns, self._poses(frame.stamp_ns), _LATCHED)
-            namespace = f"/{ros_name(frame.camera)}"
-            self._record(f"{namespace}/camera_info", frame.stamp_ns, self._camera_info(frame))
-            self._record(f"{namespace}/image_raw/compressed", frame.stamp_ns, self._image(frame))
+            self._bag.place_cameras(frame.stamp_ns, self._fixed)
+            self._write_frame(frame)
 
     def write_fix(self, fix: Fix) -> None:
         """An attitude on `NAME/imu`, or a pose on `NAME/pose`."""
-        turn, namespace = self._quaternion(fix.axes), f"/{ros_name(fix.drone)}"
-        if fix.position is None:
-            header = self._header(fix.stamp_ns, body_frame(fix.drone))
-            unknown = self._new("geometry_msgs/Vector3", 0, 0, 0), -np.eye(1, 9)[0]
-            imu = self._new("sensor_msgs/Imu", header, turn, np.zeros(9), *unknown, *unknown)
-            self._record(f"{namespace}/imu", fix.stamp_ns, imu)
-        else:
-            point = self._new("geometry_msgs/Point", *fix.position)
-            fields = (
-                self._header(fix.stamp_ns, WORLD_FRAME),
-                self._new("geometry_msgs/Pose", point, turn),
-            )
-            self._record(
-                f"{namespace}/pose", fix.stamp_ns, self._new("geometry_msgs/PoseStamped", *fields)
-            )
+        leaf = swarm_topics.IMU if fix.position is None else swarm_topics.POSE
+        message = swarm.fix(self._bag.build, fix)
+        self._bag.write(camera_topic(fix.drone, leaf), fix.stamp_ns, message)
 
-    def _record(self, topic: str, stamp_ns: int, message: Any, *qos: Qos) -> None:
-        kind = message.__msgtype__
-        if topic not in self._connections:
-            self._connections[topic] = self._bag.add_connection(
-                topic, kind, typestore=self._types, offered_qos_profiles=qos
-            )
-        self._bag.write(
-            self._connections[topic], stamp_ns, self._types.serialize_cdr(message, kind)
-        )
-
-    def _new(self, kind: str, *values: Any, **fields: Any) -> Any:
-        return self._types.types[kind.replace("/", "/msg/")](*values, **fields)
-
-    def _header(self, stamp_ns: int, frame_id: str) -> Any:
-        stamp = self._new("builtin_interfaces/Time", *divmod(stamp_ns, NANOSECONDS))
-        return self._new("std_msgs/Header", stamp, frame_id)
-
-    def _quaternion(self, axes: Floats) -> Any:
-        return self._new("geometry_msgs/Quaternion", *Rotation.from_matrix(axes.copy()).as_quat())
-
-    def _image(self, frame: Frame) -> Any:
-        header = self._header(frame.stamp_ns, optical_frame(frame.camera))
+    def _write_frame(self, frame: Frame) -> None:
+        build = self._bag.build
+        header = build.header(frame.stamp_ns, optical_frame(frame.camera))
+        lens = {
+            name: np.array(value) if isinstance(value, list) else value
+            for name, value in camera_info_fields(self._cameras[frame.camera]).items()
+        }
+        info = build.new("sensor_msgs/CameraInfo", header=header, **lens)
+        self._bag.write(camera_topic(frame.camera, swarm_topics.CAMERA_INFO), frame.stamp_ns, info)
         data = encode_jpeg(frame.image, self._jpeg_quality)
-        return self._new("sensor_msgs/CompressedImage", header, JPEG_FORMAT, data)
-
-    def _camera_info(self, frame: Frame) -> Any:
-        fields = camera_info_fields(self._cameras[frame.camera])
-        return self._new(
-            "sensor_msgs/CameraInfo",
-            header=self._header(frame.stamp_ns, optical_frame(frame.camera)),
-            binning_x=0,
-            binning_y=0,
-            roi=self._new("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False),
-            **{name: np.array(v) if isinstance(v, list) else v for name, v in fields.items()},
+        image = build.new(
+            "sensor_msgs/CompressedImage", header=header, format=JPEG_FORMAT, data=data
         )
+        self._bag.write(f"{camera_topic(frame.camera)}/compressed", frame.stamp_ns, image)
 
-    def _poses(self, stamp_ns: int) -> Any:
-        poses = [self._pose(camera, stamp_ns) for camera in self._cameras.values()]
-        return self._new("tf2_msgs/TFMessage", poses)
 
-    def _pose(self, camera: Camera, stamp_ns: int) -> Any:
-        transform = self._new(
-            "geometry_msgs/Transform",
-            self._new("geometry_msgs/Vector3", *camera.position),
-            self._quaternion(camera.rotation.T),
-        )
-        header, child = self._header(stamp_ns, WORLD_FRAME), optical_frame(camera.name)
-        return self._new("geometry_msgs/TransformStamped", header, child, transform)
+@contextmanager
+def record_bag(path: Path) -> Iterator[BagRecorder]:
+    """A new bag, which appears only if the block succeeds."""
+    # Humble reads sqlite3 with no plugin, and version 8 is the last that stores QoS as it does.
+    with atomic_path(path) as draft, Writer(draft, version=8) as bag:
+        yield BagRecorder(bag)
 
 
 @contextmanager
 def write_bag(
     path: Path, cameras: Rig | Sequence[Camera], jpeg_quality: int = 90
 ) -> Iterator[BagWriter]:
-    """A new bag, which appears only if the block succeeds."""
-    # Version 8 is the last that stores QoS as Humble does.
-    with atomic_path(path) as draft, Writer(draft, version=8) as bag:
+    """A new bag of footage, which appears only if the block succeeds."""
+    with record_bag(path) as bag:
         yield BagWriter(bag, cameras, jpeg_quality)

@@ -1,21 +1,30 @@
-"""Image and `CameraInfo` messages, from rclpy or rosbags alike: only their fields are used."""
+"""Image messages, from rclpy or rosbags alike: only their fields are used."""
 
-from types import SimpleNamespace
+import struct
 from typing import Any
 
 import cv2
 import numpy as np
-from rosbags.image import ImageError, image_to_cvimage
-from rosbags.image.image import to_cvtype
+from rosbags.image.image import ENCODINGMAP, convert_color
 
 from headwise.arrays import Image
 from headwise.errors import InputError
-from headwise.formats.lens_models import is_fisheye, lens_model
-from headwise.geometry.camera import Camera
+from headwise.formats.lens_models import lens_model
+from headwise.geometry.camera import MAX_SIDE_PX, Camera
 from headwise.records import NANOSECONDS
 
 JPEG_FORMAT = "bgr8; jpeg compressed bgr8"
-_UNNAMED_COLOURS = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8"}
+_UNNAMED = {
+    f"{bits}UC{channels}": f"{colours}{bits}"
+    for bits in (8, 16)
+    for channels, colours in ((1, "mono"), (3, "bgr"), (4, "bgra"))
+}
+_PLANAR_HEIGHTS = {"nv12": 1.5, "nv21": 1.5, "nv24": 3}  # of the data, in steps for each row
+_SENSOR_BITS = (10, 12, 14, 16)
+_BT601 = np.array([[1.164, 2.018, 0], [1.164, -0.391, -0.813], [1.164, 0, 1.596]])  # YUV to BGR
+_PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
+_JPEG_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_MAX_JPEG_SEGMENTS = 1000
 
 
 def header_stamp_ns(message: Any) -> int:
@@ -26,68 +35,105 @@ def header_stamp_ns(message: Any) -> int:
 def image_from_message(message: Any) -> Image:
     """An `Image` or `CompressedImage` as BGR. Unpadded bgr8 shares the message's memory."""
     data = np.frombuffer(message.data, np.uint8)
-    return _decompress(data, message.format) if hasattr(message, "format") else _raw(data, message)
-
-
-def _decompress(data: np.ndarray, described_as: str) -> Image:
-    # rosbags-image would leave a grey JPEG with one channel.
-    flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
-    try:
-        image = cv2.imdecode(data, flags)
-    except cv2.error:  # no bytes, or a size beyond OpenCV's limit
-        image = None
+    if not hasattr(message, "format"):
+        return _raw(data, message)
+    what = f"a compressed image of format {message.format[:60]!r}"
+    source_encoding = message.format.partition(";")[0].strip()
+    image = decode_picture(data, what, cv2.IMREAD_IGNORE_ORIENTATION, source_encoding)
     if image is None:
-        raise InputError(
-            f"a compressed image of format {described_as!r} cannot be decoded; send JPEG or PNG"
-        )
+        raise InputError(f"{what} cannot be decoded; send JPEG or PNG")
     return image
+
+
+def decode_picture(data: np.ndarray, what: str, flags: int = 0, encoding: str = "") -> Image | None:
+    """A picture file's bytes as BGR. A grey one is a mosaic if `encoding` names a Bayer pattern."""
+    if size := _declared_size(data.data):
+        check_size(*size, what)
+    try:
+        pixels = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | flags)
+    except cv2.error:  # no bytes, or a size beyond OpenCV's limit
+        return None
+    if pixels is None or pixels.dtype not in (np.uint8, np.uint16):
+        return None
+    check_size(pixels.shape[1], pixels.shape[0], what)
+    if pixels.ndim == 3:
+        return _as_bgr(pixels, "bgr8")
+    is_mosaic = encoding.startswith("bayer_") and encoding in ENCODINGMAP
+    return _as_bgr(pixels, encoding if is_mosaic else "mono8")
+
+
+def check_size(width: int, height: int, what: str) -> None:
+    """Refuse a picture that no camera takes, before it claims any memory."""
+    if not 2 <= min(width, height) <= max(width, height) <= MAX_SIDE_PX:
+        raise InputError(
+            f"{what} is {width} × {height} px; resize it to between 2 and {MAX_SIDE_PX} px a side"
+        )
+
+
+def _declared_size(data: memoryview) -> tuple[int, ...] | None:
+    """The width and height in the header of a PNG or a JPEG."""
+    if data[:8] == _PNG_MAGIC and len(data) >= 24:
+        return struct.unpack_from(">II", data, 16)
+    place = 2 if data[:2] == b"\xff\xd8" else len(data)
+    for _ in range(_MAX_JPEG_SEGMENTS):
+        if place + 9 > len(data) or data[place] != 0xFF:
+            break
+        marker, length, height, width = struct.unpack_from(">xBHxHH", data, place)
+        if marker in _JPEG_FRAME_MARKERS:
+            return width, height
+        place += 1 if marker == 0xFF else 2 + length  # markers may be padded with 0xFF
+    return None
 
 
 def _raw(data: np.ndarray, message: Any) -> Image:
-    width, height, step = message.width, message.height, message.step
-    encoding = _UNNAMED_COLOURS.get(message.encoding, message.encoding)
-    unsupported = InputError(
-        f"a {width} × {height} image of encoding {message.encoding!r} is not supported; "
-        "send RGB, BGR, mono, Bayer or YUV 4:2:2"
-    )
-    try:
-        _, _, element, channels = to_cvtype(encoding)
-        row_bytes = width * channels * np.dtype(element).itemsize
-        if not 0 < row_bytes <= step or not 0 < height * step <= len(data):
-            raise InputError(
-                f"a {width} × {height} {message.encoding} image with step {step} cannot be in "
-                f"{len(data)} bytes; check the camera's driver"
-            )
-        rows = data[: height * step].reshape(height, step)[:, :row_bytes]
-        packed: Any = SimpleNamespace(
-            width=width,
-            height=height,
-            encoding=encoding,
-            is_bigendian=bool(message.is_bigendian),
-            data=np.ascontiguousarray(rows),
+    width, height, step = int(message.width), int(message.height), int(message.step)
+    encoding = _UNNAMED.get(message.encoding, message.encoding.lower())
+    if encoding not in ENCODINGMAP and encoding not in _PLANAR_HEIGHTS:
+        raise InputError(
+            f"an image of encoding {message.encoding[:60]!r} is not supported; "
+            "send RGB, BGR, mono, Bayer or YUV"
         )
-        image: Image = image_to_cvimage(packed, "bgr8")
-    except (ImageError, cv2.error) as error:
-        raise unsupported from error
-    if image.shape != (height, width, 3):  # planar YUV, whose chroma planes `step` leaves out
-        raise unsupported
+    check_size(width, height, f"a {encoding} image")
+    bits, _, _, channels = (8, 0, 0, 1) if encoding in _PLANAR_HEIGHTS else ENCODINGMAP[encoding]
+    row_bytes, lines = width * channels * bits // 8, int(height * _PLANAR_HEIGHTS.get(encoding, 1))
+    if step < row_bytes or len(data) < lines * step:
+        raise InputError(
+            f"a {width} × {height} {message.encoding} image with step {step} cannot be in "
+            f"{len(data)} bytes; check the camera's driver"
+        )
+    rows = data[: lines * step].reshape(lines, step)
+    if encoding == "nv24":
+        return _nv24_as_bgr(rows, width, height)
+    if (channels == 2 and width % 2) or (lines > height and (width % 2 or height % 2)):
+        raise InputError(f"a {encoding} image cannot be {width} × {height}; send an even size")
+    pixels = np.ascontiguousarray(rows[:, :row_bytes])
+    if bits == 16:
+        pixels = pixels.view(">u2" if message.is_bigendian else "<u2").astype(np.uint16)
+    return _as_bgr(pixels.reshape(lines, width, channels), encoding)
+
+
+def _as_bgr(pixels: np.ndarray, encoding: str) -> Image:
+    if pixels.dtype == np.uint16:
+        # Drivers put 10, 12 and 14 bits into 16 without saying so, which would come out black.
+        colours = pixels[..., :3] if pixels.ndim == 3 else pixels
+        used = int(colours.max()).bit_length()
+        pixels = (pixels >> next(bits for bits in _SENSOR_BITS if bits >= used) - 8).astype(
+            np.uint8
+        )
+    image: Image = convert_color(pixels, encoding.replace("16", "8"), "bgr8")
     return image
+
+
+def _nv24_as_bgr(rows: np.ndarray, width: int, height: int) -> Image:
+    """OpenCV has no conversion for it. Rows of interleaved U and V are two steps long (V4L2)."""
+    chroma = rows[height:].reshape(height, -1, 2)[:, :width]
+    to_bgr = np.column_stack([_BT601, -_BT601 @ (16, 128, 128)])
+    return cv2.transform(np.dstack([rows[:height, :width], chroma]), to_bgr)
 
 
 def encode_jpeg(image: Image, quality: int) -> np.ndarray:
     """The `data` of a `CompressedImage` whose `format` is `JPEG_FORMAT`."""
     return cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, int(quality)))[1].ravel()
-
-
-def camera_from_info(info: Any, name: str) -> Camera:
-    """The lens of a `CameraInfo`'s raw images, after its region of interest and binning."""
-    matrix = np.array(info.k, dtype=float).reshape(3, 3)
-    binning = np.array([info.binning_x or 1, info.binning_y or 1])
-    matrix[:2, 2] -= info.roi.x_offset, info.roi.y_offset
-    matrix[:2] /= binning[:, None]
-    size = np.array([info.roi.width or info.width, info.roi.height or info.height]) // binning
-    fisheye = is_fisheye(info.distortion_model, name)
-    return Camera(name, int(size[0]), int(size[1]), matrix, np.array(info.d), fisheye=fisheye)
 
 
 def camera_info_fields(camera: Camera) -> dict[str, Any]:

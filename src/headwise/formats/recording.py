@@ -1,18 +1,24 @@
 """Recorded footage, matched to its calibration."""
 
 import logging
+from collections import Counter
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from headwise.errors import InputError
-from headwise.formats.bag_source import BagSource, is_bag
+from headwise.formats.bag import is_bag
+from headwise.formats.bag_parts import METADATA
+from headwise.formats.bag_source import BagSource
+from headwise.formats.bag_topics import CHOOSE, listed
 from headwise.formats.camera_names import match_cameras
 from headwise.formats.grouping import FrameGrouper
-from headwise.formats.sources import Source, Stream
+from headwise.formats.sources import EVERYTHING, Selection, Source, Stream
 from headwise.formats.video_source import VIDEO_SUFFIXES, VideoSource, is_video
 from headwise.geometry.camera import Camera
-from headwise.records import Frame, FrameSet
+from headwise.records import NANOSECONDS, Frame, FrameSet
+
+_LOOP_NS = NANOSECONDS // 2  # a smaller step back is reordering
 
 _log = logging.getLogger(__name__)
 
@@ -20,37 +26,60 @@ _log = logging.getLogger(__name__)
 class Recording:
     """Iterating gives frame sets. Each iteration streams from the start, in bounded memory.
 
-    `cameras` are those that have footage, in order of name, fitted to their streams' sizes.
-    `length` and `frame_rate` are the greatest of any stream; where cameras are not in step, the
-    number of frame sets differs a little from `length`.
+    `cameras` are those that have footage, in order of name, fitted to their streams.
+    `length` and `frame_rate` are the greatest of any stream, by the files' headers. By camera,
+    the latest pass read `frame_counts` frames, `skipped` others as unreadable, and `dropped` some
+    that it had read as mistimed.
     """
 
     def __init__(self, source: Source, cameras: Sequence[Camera]) -> None:
-        matched = match_cameras(list(source.streams), cameras)
+        matched = _matched(source, cameras)
         in_order = sorted(matched.items(), key=lambda item: item[1].name)
         self._source = source
         self._camera_names = {stream: camera.name for stream, camera in in_order}
-        self.cameras = tuple(_fitted(camera, source.streams[name]) for name, camera in in_order)
+        self.cameras = tuple(
+            _fitted(source.as_recorded(name, camera), source.streams[name])
+            for name, camera in in_order
+        )
         self.length = max(stream.frame_count for stream in source.streams.values())
         self.frame_rate = max(stream.frame_rate for stream in source.streams.values())
+        self.frame_counts: Counter[str] = Counter()
+        self.skipped: Counter[str] = Counter()
+        self.dropped: Counter[str] = Counter()
         if absent := [camera.name for camera in cameras if camera not in matched.values()]:
-            _log.warning("the recording has no footage of %s", ", ".join(absent))
+            _log.warning("the recording has no footage of %s", listed(absent))
 
     def frames(self, may_resize: bool = False) -> Generator[Frame, None, None]:
         """Every camera's frames, in the order of recording, under the calibration's names."""
-        sizes = {camera.name: (camera.width, camera.height) for camera in self.cameras}
+        sizes = {camera.name: (camera.height, camera.width) for camera in self.cameras}
+        counts = self.frame_counts = Counter()
+        misfits: Counter[str] = Counter()
+        last_ns: dict[str, int] = {}
+        has_looped = False
         with closing(self._source.read(self._camera_names)) as frames:
             for frame in frames:
-                height, width = frame.image.shape[:2]
-                if (width, height) != sizes[frame.camera] and not may_resize:
-                    raise InputError(
-                        f"the images of {frame.camera} change size to {width} × {height} "
-                        "partway; split the recording there"
+                if frame.image.shape[:2] != sizes[frame.camera] and not may_resize:
+                    misfits[frame.camera] += 1
+                    continue
+                if 0 < frame.stamp_ns < last_ns.get(frame.camera, 0) - _LOOP_NS and not has_looped:
+                    has_looped = True
+                    _log.warning(
+                        "the time of %s goes back, as in a looping bag, so times will repeat in "
+                        "the results; choose one pass with --start and --end",
+                        frame.camera,
                     )
+                last_ns[frame.camera] = frame.stamp_ns
+                counts[frame.camera] += 1
                 yield frame
+        self.skipped = self._source.skipped + misfits
+        for name, count in misfits.items():
+            _log.warning("skipped %d image(s) of %s, as their size changed partway", count, name)
+        if not counts:
+            raise InputError("the recording has no readable frame in that range of time; widen it")
 
     def __iter__(self) -> Generator[FrameSet, None, None]:
         grouper = FrameGrouper(camera.name for camera in self.cameras)
+        self.dropped = grouper.dropped
         with closing(self.frames()) as frames:
             for frame in frames:
                 yield from grouper.add(frame)
@@ -69,32 +98,45 @@ class Recording:
                 )
 
 
-def open_recording(path: Path, cameras: Sequence[Camera]) -> Recording:
+def open_recording(
+    path: Path, cameras: Sequence[Camera], selection: Selection = EVERYTHING
+) -> Recording:
     """A bag, a folder with one video per camera, or one video."""
-    return Recording(open_source(Path(path), cameras), cameras)
+    return Recording(open_source(Path(path), cameras, selection), cameras)
 
 
-def open_source(path: Path, cameras: Sequence[Camera] = ()) -> Source:
+def open_source(
+    path: Path, cameras: Sequence[Camera] = (), selection: Selection = EVERYTHING
+) -> Source:
     """Footage before it is matched to any calibration."""
     if not path.exists():
         raise InputError(f"{path} does not exist; check the path")
-    if is_bag(path):
-        return BagSource(path, cameras)
     if not path.is_dir():
-        return VideoSource([path])
-    files = sorted(entry for entry in path.iterdir() if not entry.is_dir())
-    if videos := [file for file in files if is_video(file)]:
-        return VideoSource(videos)
-    if any(map(is_bag, files)):
-        raise InputError(
-            f"{path} has no metadata.yaml; run `ros2 bag reindex` on it, or give one file in it"
+        return (
+            BagSource(path, cameras, selection) if is_bag(path) else VideoSource([path], selection)
         )
-    if inner := [entry for entry in sorted(path.iterdir()) if is_bag(entry)]:
+    entries = sorted(path.iterdir())
+    videos = [entry for entry in entries if is_video(entry) and not entry.is_dir()]
+    if videos and not (path / METADATA).is_file():
+        return VideoSource(videos, selection)
+    if is_bag(path):
+        return BagSource(path, cameras, selection)
+    if inner := [entry for entry in entries if is_bag(entry)]:
         raise InputError(f"{path} is not a bag, but holds one; give {inner[0]}")
     raise InputError(
         f"{path} holds no bag and no videos; give a bag, or a folder with one video per camera "
         f"({', '.join(VIDEO_SUFFIXES)})"
     )
+
+
+def _matched(source: Source, cameras: Sequence[Camera]) -> dict[str, Camera]:
+    try:
+        return match_cameras(list(source.streams), cameras)
+    except InputError as error:
+        if not isinstance(source, BagSource):
+            raise
+        topics = listed(source.topics.values())
+        raise InputError(f"{error}; or {CHOOSE} among {topics}") from error
 
 
 def _fitted(camera: Camera, stream: Stream) -> Camera:

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from headwise.arrays import Image
 from headwise.errors import InputError
-from headwise.formats.bag_source import is_bag
+from headwise.formats.bag import is_bag
+from headwise.formats.images import decode_picture
 from headwise.formats.video_source import is_video
-from headwise.geometry.camera import MAX_SIDE_PX
 
 STILL_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
+_MAX_BYTES = 1 << 30
 
 
 def list_stills(path: Path) -> list[Path]:
@@ -31,14 +31,11 @@ def list_stills(path: Path) -> list[Path]:
 def read_still(path: Path) -> Image:
     """In 8-bit colour, and turned as its EXIF data ask."""
     try:
-        image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
+        if path.stat().st_size > _MAX_BYTES:
+            raise InputError(f"{path} is over {_MAX_BYTES >> 20} MB; resize it")
+        image = decode_picture(np.fromfile(path, np.uint8), str(path))
     except OSError as error:
         raise InputError(f"cannot open {path}: {error.strerror}; check the path") from error
-    except cv2.error:  # an empty file, or one that claims a vast size
-        image = None
     if image is None:
         raise InputError(f"{path} is not a readable picture; copy it again, or remove it")
-    if not 2 <= min(image.shape[:2]) <= max(image.shape[:2]) <= MAX_SIDE_PX:
-        size = f"{image.shape[1]} × {image.shape[0]}"
-        raise InputError(f"{path} is {size} px; resize it to between 2 and {MAX_SIDE_PX} px a side")
     return image
