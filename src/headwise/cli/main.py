@@ -7,7 +7,7 @@ from types import FrameType
 
 import typer
 
-from headwise.cli import demo, experiment, face, room, simulate, swarm, train, up
+from headwise.cli import demo, evaluate, experiment, face, room, simulate, swarm, train, up
 from headwise.cli.console import complain, tidy_warnings
 from headwise.errors import InputError
 
@@ -22,6 +22,7 @@ app.command()(demo.demo)
 app.command()(room.room)
 app.command()(face.face)
 app.command()(swarm.swarm)
+app.command()(evaluate.evaluate)
 app.add_typer(experiment.app, name="experiment")
 app.add_typer(simulate.app, name="simulate")
 app.add_typer(train.app, name="train")

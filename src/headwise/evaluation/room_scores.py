@@ -1,20 +1,20 @@
 """How well the room's results agree with the truth."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from headwise.arrays import Floats, Ints
+from headwise.evaluation.alignment import GAP_PERIODS, nearest, period_ns
+from headwise.evaluation.rows import mean, share_within, summary
 from headwise.evaluation.tracking import GATE_M, TrackingScorer, TrackingScores
 from headwise.geometry.angles import separation
 from headwise.records import NANOSECONDS, Table, positions
 from headwise.room.tables import HEAD_STATE
 
 MAX_TIME_OFFSET_S = 0.1
-# Free-running cameras space their sets unevenly, yet a whole missing frame must still count.
-_REACH_PERIODS = 0.9
+_REACH_PERIODS = GAP_PERIODS / 2
 _NOBODY = np.zeros(0, HEAD_STATE)
 
 
@@ -45,14 +45,13 @@ def score_room(
 
     head_errors = np.linalg.norm(positions(found) - positions(true), axis=1)
     pan_errors = separation(found["pan"], true["pan"])
-    is_covered = np.heaviside(found["pan_interval"] - pan_errors, 1)  # NaN with no interval
     return RoomScores(
         **asdict(scorer.scores()),
-        median_head_error_m=_summary(np.median, head_errors),
-        class_accuracy=_summary(np.mean, found["pan_class"] == true["pan_class"]),
-        mean_pan_error_deg=math.degrees(_summary(np.mean, pan_errors)),
-        mean_tilt_error_deg=math.degrees(_summary(np.mean, np.abs(found["tilt"] - true["tilt"]))),
-        interval_coverage=_summary(np.mean, is_covered),
+        median_head_error_m=summary(np.median, head_errors),
+        class_accuracy=mean(found["pan_class"] == true["pan_class"]),
+        mean_pan_error_deg=math.degrees(mean(pan_errors)),
+        mean_tilt_error_deg=math.degrees(mean(np.abs(found["tilt"] - true["tilt"]))),
+        interval_coverage=share_within(pan_errors, found["pan_interval"]),
     )
 
 
@@ -66,34 +65,15 @@ def align_by_time(
     """
     results, truth = (sorted(tables, key=lambda t: t.stamp_ns) for tables in (results, truth))
     result_ns, true_ns = (np.array([t.stamp_ns for t in ts], np.int64) for ts in (results, truth))
-    period_ns = max(_period_ns(true_ns), _period_ns(result_ns))
-    reach_ns = min(_REACH_PERIODS * period_ns, MAX_TIME_OFFSET_S * NANOSECONDS)
+    longer_ns = max(period_ns(true_ns), period_ns(result_ns))
+    reach_ns = min(_REACH_PERIODS * longer_ns, MAX_TIME_OFFSET_S * NANOSECONDS)
 
     moments = []
-    for table, nearest, offset_ns in zip(truth, *_nearest(true_ns, result_ns), strict=True):
+    for table, index, offset_ns in zip(truth, *nearest(true_ns, result_ns), strict=True):
         is_in_time = offset_ns <= reach_ns
-        moments.append(
-            (table.stamp_ns, results[nearest].rows if is_in_time else _NOBODY, table.rows)
-        )
-    gap_ns = max(reach_ns, _REACH_PERIODS * _period_ns(true_ns))  # sparse labels are no gap
-    for table, offset_ns in zip(results, _nearest(result_ns, true_ns)[1], strict=True):
+        moments.append((table.stamp_ns, results[index].rows if is_in_time else _NOBODY, table.rows))
+    gap_ns = max(reach_ns, _REACH_PERIODS * period_ns(true_ns))  # sparse labels are no gap
+    for table, offset_ns in zip(results, nearest(result_ns, true_ns)[1], strict=True):
         if offset_ns > gap_ns:
             moments.append((table.stamp_ns, table.rows, _NOBODY))
     return [(found, true) for _, found, true in sorted(moments, key=lambda moment: moment[0])]
-
-
-def _period_ns(stamps_ns: Ints) -> float:
-    return float(np.median(np.diff(stamps_ns))) if len(stamps_ns) > 1 else 0.0
-
-
-def _nearest(stamps_ns: Ints, among_ns: Ints) -> tuple[Ints, Floats]:
-    """For each stamp, the index of the nearest of some sorted others, and how far that is."""
-    if not len(among_ns):
-        return np.zeros(len(stamps_ns), int), np.full(len(stamps_ns), np.inf)
-    indices = np.searchsorted(among_ns[:-1] + np.diff(among_ns) // 2, stamps_ns)
-    return indices, np.abs(among_ns[indices] - stamps_ns).astype(float)
-
-
-def _summary(statistic: Callable[[Floats], np.floating], values: np.ndarray) -> float:
-    known = values[np.isfinite(values)]
-    return float(statistic(known)) if len(known) else math.nan

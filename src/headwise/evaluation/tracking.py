@@ -41,17 +41,20 @@ class TrackingScorer:
         people, tracks = true_ids.tolist(), track_ids.tolist()
         distances = cdist(true_points, track_points)
         near = distances <= self._gate_m
-        self._moments_near.update((people[i], tracks[j]) for i, j in np.argwhere(near))
+        candidates = np.argwhere(near).tolist()
+        self._moments_near.update([(people[i], tracks[j]) for i, j in candidates])
 
-        pairs = []
-        for i, j in np.argwhere(near):  # a pair lasts while it stays within the gate
-            if near[i, j] and self._track_of.get(people[i]) == tracks[j]:
+        lasting: dict[int, int] = {}  # a pair lasts while it stays within the gate
+        for i, j in candidates:
+            if self._track_of.get(people[i]) == tracks[j]:
+                lasting.setdefault(j, i)
+        pairs = [(i, j) for j, i in lasting.items()]
+        if len(pairs) < len(candidates):
+            near[list(lasting.values()), :] = near[:, list(lasting)] = False
+            for i, j in self._nearest_pairs(distances, near):
+                self._switches += self._track_of.get(people[i], tracks[j]) != tracks[j]
+                self._track_of[people[i]] = tracks[j]
                 pairs.append((i, j))
-                near[i, :] = near[:, j] = False
-        for i, j in self._nearest_pairs(distances, near):
-            self._switches += self._track_of.get(people[i], tracks[j]) != tracks[j]
-            self._track_of[people[i]] = tracks[j]
-            pairs.append((i, j))
 
         self._truths += len(people)
         self._results += len(tracks)

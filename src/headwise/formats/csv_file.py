@@ -18,6 +18,7 @@ from headwise.formats.columns import Column
 MAX_BYTES = 2 << 30
 _DELIMITERS = ",;\t"
 _MAX_TITLE_LINES = 50
+_CHUNK_ROWS = 50_000
 _UNKNOWN = ("", "nan", "na", "n/a", "null")
 
 
@@ -72,20 +73,24 @@ class _Reader:
         self._decimal_mark = ""
 
     def _find_header(self, lines: list[str]) -> tuple[int, str]:
-        """The number of the first line that names every needed column, and its delimiter."""
+        """The number and delimiter of the line that names every needed column, and most others."""
+        names = [column.name for column in self._columns]
         needed = [column.name for column in self._columns if column.default is None]
-        fewest_missing = needed
+        fewest_missing, most_named, header = needed or names, 0, None
         for number, line in enumerate(lines):
             for delimiter in _DELIMITERS:
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
                 headings = set(map(_heading, cells))
                 missing = [name for name in needed if name not in headings]
-                if not missing:
-                    return number, delimiter
-                fewest_missing = min(fewest_missing, missing, key=len)
+                if missing:
+                    fewest_missing = min(fewest_missing, missing, key=len)
+                elif (named := len(headings.intersection(names))) > most_named:
+                    most_named, header = named, (number, delimiter)
+        if header:
+            return header
         raise InputError(
             f"{self._path} has no column {', '.join(fewest_missing)}; it needs a header row with "
-            f"{', '.join(needed)}, separated by commas, semicolons or tabs"
+            f"{', '.join(needed) or 'some of them'}, separated by commas, semicolons or tabs"
         )
 
     def read(self) -> dict[str, np.ndarray]:
@@ -95,7 +100,8 @@ class _Reader:
         for column in places:
             if headings.count(column.name) > 1:
                 raise self._fault(f"the column {column.name} repeats; keep one")
-        values: dict[Column, list[Any]] = {column: [] for column in places}
+        values: dict[str, list[Any]] = {column.key: [] for column in places}
+        chunks: list[dict[str, np.ndarray]] = []  # Python's numbers take four times the memory
         least_cells, count = max(places.values()) + 1, 0
         for row in self._rows:
             if row == header or not "".join(row).strip():
@@ -107,9 +113,16 @@ class _Reader:
                 )
             count += 1
             for column, place in places.items():
-                values[column].append(self._parse(column, row[place].strip()))
+                values[column.key].append(self._parse(column, row[place].strip()))
+            if count == _CHUNK_ROWS:
+                chunks.append(self._arrays(values, count))
+                values, count = {key: [] for key in values}, 0
+        chunks.append(self._arrays(values, count))
+        return {key: np.concatenate([c.pop(key) for c in chunks]) for key in list(chunks[0])}
+
+    def _arrays(self, values: dict[str, list[Any]], count: int) -> dict[str, np.ndarray]:
         return {
-            c.key: np.array(values[c] if c in values else [c.default] * count, c.dtype)
+            c.key: np.array(values[c.key] if c.key in values else [c.default] * count, c.dtype)
             for c in self._columns
         }
 
