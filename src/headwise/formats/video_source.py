@@ -188,7 +188,7 @@ def _open(path: Path) -> Iterator[tuple[Any, Any]]:
     """A container and its video stream."""
     try:
         # An absolute path cannot be taken for a URL.
-        with av.open(str(path.absolute()), metadata_errors="replace") as container:
+        with av.open(str(path.absolute())) as container:
             if not container.streams.video or not container.streams.video[0].codec_context:
                 raise _unreadable(path, "it has no pictures in a known format")
             yield container, container.streams.video[0]
