@@ -222,6 +222,6 @@ def test_killing_and_restarting_one_emulator_leaves_the_other_undisturbed(tmp_pa
         wait_until(lambda: count(listener, "drone3/ardrone_camera: link", "reconnections"))
         assert listener.values("drone2/ardrone_camera: link")["reconnections"] == "0"
         # The frames came from the camera's node, not over DDS.
-        assert listener.values("drone2/ardrone_camera: image_raw")["handled"] == "0"
+        assert listener.count_subscribers("drone2/image_raw") == 0
     for name in emulators:
         assert len(set(stamps_of(name))) == len(stamps_of(name))

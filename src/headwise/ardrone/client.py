@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from headwise.ardrone.decoder import DecodedFrame
-from headwise.ardrone.mailbox import Mailbox
 from headwise.ardrone.navdata_link import NavdataLink, Telemetry
 from headwise.ardrone.settings import DroneSettings
 from headwise.ardrone.status import DroneStatus
 from headwise.ardrone.video_link import VideoLink
 from headwise.arrays import Image
+from headwise.mailbox import Mailbox
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from headwise.ardrone.commands import CommandWriter
 from headwise.ardrone.damage import MalformedPacket
 from headwise.ardrone.handshake import Handshake
 from headwise.ardrone.link import Link
-from headwise.ardrone.mailbox import Mailbox
 from headwise.ardrone.navdata import MAX_BYTES, WAKE_UP, Motion, Navdata, State
 from headwise.ardrone.settings import DroneSettings
+from headwise.mailbox import Mailbox
 
 _KEEP_ALIVE = 0.03  # s: the drone's watchdog fires after 0.05
 

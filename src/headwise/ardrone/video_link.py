@@ -7,9 +7,9 @@ import time
 from headwise.ardrone.clock import DroneClock
 from headwise.ardrone.decoder import DecodedFrame, Decoder, FrameCount
 from headwise.ardrone.link import Link
-from headwise.ardrone.mailbox import Mailbox
 from headwise.ardrone.pave import PaveParser, Size
 from headwise.ardrone.settings import DroneSettings
+from headwise.mailbox import Mailbox
 
 _READ_BYTES = 8 << 20  # more than a socket buffers, so one read drains a backlog
 _STOP_CHECK = 0.1  # s

@@ -13,6 +13,7 @@ from headwise.geometry.angles import orientation, pan_and_tilt
 from headwise.geometry.projection import FISHEYE, FOCAL, MAX_RADIUS_SQUARED, project_points
 
 MAX_SIDE_PX = 8192
+ASSUMED_VIEW_DEG = 60  # across the image of a camera with no calibration
 CROPPING_TOLERANCE = 0.01
 _FURTHEST_OFF_CENTRE = 0.12  # of a principal point, as a share of the image
 _LENS_COEFFICIENTS = 8

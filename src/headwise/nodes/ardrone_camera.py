@@ -3,20 +3,23 @@
 import time
 from dataclasses import asdict, dataclass
 
-from sensor_msgs.msg import BatteryState, CameraInfo, Image, Imu, Range
+from sensor_msgs.msg import BatteryState, CameraInfo, Imu, Range
 
 from headwise.ardrone.camera import body_axes, typical_lens
 from headwise.ardrone.client import DroneClient, Picture
 from headwise.ardrone.pave import Size
 from headwise.ardrone.settings import DroneSettings
-from headwise.formats.bag_writer import body_frame
 from headwise.formats.images import camera_info_fields
-from headwise.nodes import swarm_topics
+from headwise.messages import swarm_topics
+from headwise.messages.frames import body_frame, optical_frame
+from headwise.messages.swarm import imu
 from headwise.nodes.base import Shared
 from headwise.nodes.camera_node import CameraNode
-from headwise.nodes.messages import header, image_message
+from headwise.nodes.feed import ImageOutput
+from headwise.nodes.messages import ROS, header
 from headwise.nodes.parameters import declare_settings
-from headwise.nodes.swarm_messages import altitude_message, battery_message, imu_message
+from headwise.nodes.relay import Output
+from headwise.nodes.swarm_messages import altitude_message, battery_message
 from headwise.records import NANOSECONDS
 from headwise.settings import Settings, parameter
 
@@ -41,8 +44,9 @@ class ArdroneCameraNode(CameraNode):
         super().__init__(name, shared)
         settings = declare_settings(self, DroneSettings)
         self._delay_s = declare_settings(self, DelaySettings).video_delay
-        self._images = self.create_publisher(Image, swarm_topics.IMAGE, self.queue_depth)
-        self._infos = self.create_publisher(CameraInfo, swarm_topics.CAMERA_INFO, self.queue_depth)
+        self._images = ImageOutput(self, swarm_topics.IMAGE)
+        infos = self.create_publisher(CameraInfo, swarm_topics.CAMERA_INFO, self.queue_depth)
+        self._infos = Output(infos, self.relay)
         if not settings.video_only:
             self._imu = self.create_publisher(Imu, swarm_topics.IMU, self.queue_depth)
             self._altitude = self.create_publisher(Range, swarm_topics.ALTITUDE, self.queue_depth)
@@ -50,9 +54,8 @@ class ArdroneCameraNode(CameraNode):
         self._info: CameraInfo | None = None
         self._stamp_ns, self._healthy_at = 0, time.monotonic()
         self._health = self.health("link")
-        self.feed.supply(self.camera_name)
 
-        on_picture = self.create_guard_condition(self._on_picture)
+        on_picture = self.create_guard_condition(lambda: self.relay.call(self._on_picture))
         on_telemetry = self.create_guard_condition(self._on_telemetry)
         self._client = DroneClient(settings, on_picture.trigger, on_telemetry.trigger)
         self.cleanup.enter_context(self._client)
@@ -69,11 +72,10 @@ class ArdroneCameraNode(CameraNode):
         is_correction = 0 <= self._stamp_ns - stamp_ns < _CLOCK_JUMP_NS
         self._stamp_ns = self._stamp_ns + _LEAST_STEP_NS if is_correction else stamp_ns
         info = self._info_for((picture.image.shape[1], picture.image.shape[0]))
-        info.header = header(self._stamp_ns, self.frame_id)
+        frame_id = optical_frame(self.camera_name)
+        info.header = header(self._stamp_ns, frame_id)
         self._infos.publish(info)
-        self.feed.add(self.camera_name, self._stamp_ns, lambda: picture.image)
-        if self._images.get_subscription_count():
-            self._images.publish(image_message(picture.image, info.header))
+        self._images.publish(self._stamp_ns, frame_id, lambda: picture.image)
 
     def _info_for(self, size: Size) -> CameraInfo:
         if self._info is None or (self._info.width, self._info.height) != size:
@@ -84,9 +86,11 @@ class ArdroneCameraNode(CameraNode):
     def _on_telemetry(self) -> None:
         if report := self._client.take_telemetry():
             stamped = header(round(report.time * NANOSECONDS), body_frame(self.camera_name))
-            self._imu.publish(imu_message(stamped, body_axes(report.motion)))
-            self._altitude.publish(altitude_message(stamped, report.motion.altitude))
-            self._battery.publish(battery_message(stamped, report.battery))
+            self._imu.publish(imu(ROS, stamped, body_axes(report.motion)))
+            if self._altitude.get_subscription_count():
+                self._altitude.publish(altitude_message(stamped, report.motion.altitude))
+            if self._battery.get_subscription_count():
+                self._battery.publish(battery_message(stamped, report.battery))
             self._health.values["battery"] = f"{report.battery:.0%}"
 
     def _inspect(self) -> None:

@@ -15,29 +15,30 @@ class Backlog(Generic[Item]):
 
     The executor takes one message from each subscription in a round, oldest first. Working on
     each at once would trail the scene by a full queue, so work waits for a round that brings
-    nothing newer. Items that are not `queued` are already the newest, and waiting would only starve
-    the work on a busy machine. A lossless node works through every item.
+    nothing newer. An item from within the process is the newest already, and is worked on at once.
+    A lossless node works through every item.
     """
 
-    def __init__(
-        self, node: HeadwiseNode, health: Health, work: Callable[[Item], None], queued: bool = True
-    ) -> None:
-        self._health, self._work = health, work
+    def __init__(self, node: HeadwiseNode, health: Health, work: Callable[[Item], None]) -> None:
+        self._health, self._work, self._relay = health, work, node.relay
         self._items: deque[Item] = deque(maxlen=None if node.lossless else 1)
-        self._most_rounds = node.queue_depth * queued  # or a flood would put work off for ever
+        self._most_rounds = node.queue_depth  # or a flood would put work off for ever
         self._rounds, self._superseded = 0, False
-        self._turn = node.create_guard_condition(self._take_turn)
+        self._turn = node.create_guard_condition(lambda: self._relay.call(self._take_turn))
         health.counts["dropped"] = 0
 
     def put(self, item: Item) -> None:
-        if not self._items:  # a second trigger would give the next item a turn without its wait
-            self._turn.trigger()
-        elif len(self._items) == self._items.maxlen:
+        is_first = not self._items  # a second turn would come without the next item's wait
+        if len(self._items) == self._items.maxlen:
             self._superseded = True
             self._health.trouble(
                 "dropped", "input comes faster than it is handled; skipping to the newest"
             )
         self._items.append(item)
+        if is_first and self._relay.is_running:
+            self._relay.call(self._take_turn)
+        elif is_first:
+            self._turn.trigger()
 
     def _take_turn(self) -> None:
         if self._superseded and self._rounds < self._most_rounds:

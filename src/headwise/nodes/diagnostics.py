@@ -27,7 +27,7 @@ class Health:
         self.values: dict[str, Any] = {}
         self.counts: Counter[str] = Counter(handled=0)
         self._warn = warn
-        self._warning, self._warned_at = "", -math.inf
+        self.last_trouble, self._warned_at = "", -math.inf
         self._logged_at: dict[str, float] = {}
         self._reported_at, self._reported_count = time.monotonic(), 0
         self._busy_s, self._steps, self._longest_s = 0.0, 0, 0.0
@@ -35,8 +35,8 @@ class Health:
     def trouble(self, kind: str, message: object, count: int = 1) -> None:
         """Count something that was survived, and show it for a while."""
         self.counts[kind] += count
-        self._warning, self._warned_at = str(message), time.monotonic()
-        self.log(kind, self._warning)
+        self.last_trouble, self._warned_at = str(message), time.monotonic()
+        self.log(kind, self.last_trouble)
 
     def log(self, kind: str, message: str) -> None:
         """Warn, unless the same kind of warning was logged lately."""
@@ -76,7 +76,7 @@ class Health:
         if self.fault:
             level, message = DiagnosticStatus.ERROR, self.fault
         elif now - self._warned_at < _WARNING_LASTS_S:
-            level, message = DiagnosticStatus.WARN, self._warning
+            level, message = DiagnosticStatus.WARN, self.last_trouble
         else:
             level, message = DiagnosticStatus.OK, "OK"
         return DiagnosticStatus(

@@ -10,12 +10,12 @@ from headwise.face.pipeline import warm_up
 from headwise.face.pose import FacePose
 from headwise.face.settings import FacePoseSettings
 from headwise.face.tables import FACE_SCORE
-from headwise.nodes import swarm_topics
+from headwise.messages import swarm_topics
+from headwise.messages.swarm import face_poses
 from headwise.nodes.base import HeadwiseNode, Shared
 from headwise.nodes.inputs import Input, Route
-from headwise.nodes.messages import table_from_message, table_message
+from headwise.nodes.messages import ROS, table_from_message, table_message
 from headwise.nodes.parameters import declare_settings
-from headwise.nodes.swarm_messages import face_poses_message
 
 
 class FacePoseNode(HeadwiseNode):
@@ -25,7 +25,7 @@ class FacePoseNode(HeadwiseNode):
         self._keeper = ModelKeeper(keeping)
         self._pose = FacePose(self._keeper.model, declare_settings(self, FacePoseSettings))
         warm_up()
-        self._states = self.result_publisher(PointCloud2, swarm_topics.FACE_STATES)
+        self._states = self.output(PointCloud2, swarm_topics.FACE_STATES)
         self._poses = self.result_publisher(PoseArray, swarm_topics.FACE_POSES)
         scores, labels = swarm_topics.FACE_SCORES, swarm_topics.FACE_LABELS
         self._health = self.health("estimating")
@@ -46,7 +46,7 @@ class FacePoseNode(HeadwiseNode):
         states = self._pose.step(table_from_message(message, FACE_SCORE))
         self._states.publish(table_message(states, message.header.frame_id))
         if self._poses.get_subscription_count():
-            self._poses.publish(face_poses_message(states, message.header.frame_id))
+            self._poses.publish(face_poses(ROS, states, message.header.frame_id))
         self._learning.values["learnt"] = self._pose.labels_learnt
 
     def _learn(self, message: PointCloud2) -> None:

@@ -6,15 +6,15 @@ from visualization_msgs.msg import MarkerArray
 from headwise.drawing.faces import annotate_faces
 from headwise.face.swarm_views import check_faces
 from headwise.face.tables import FACE_STATE
-from headwise.nodes import swarm_topics, topics
+from headwise.messages import swarm_topics, topics
+from headwise.messages.swarm_markers import SwarmSheet
 from headwise.nodes.base import Shared
 from headwise.nodes.camera_node import CameraNode
-from headwise.nodes.inputs import Input, Route
+from headwise.nodes.inputs import LOOK_EVERY_S, Input, Route
 from headwise.nodes.lens_input import LensInput
-from headwise.nodes.messages import header, image_message, table_from_message
+from headwise.nodes.messages import ROS, header, image_message, table_from_message
 from headwise.nodes.pairing import Pairing
 from headwise.nodes.parameters import declare_settings
-from headwise.nodes.swarm_markers import SwarmSheet
 from headwise.nodes.throttle import PICTURE_DEPTH, DrawSettings, Throttle
 from headwise.records import FrameSet, Table
 
@@ -30,7 +30,7 @@ class FaceVisualizerNode(CameraNode):
         route = Route(swarm_topics.FACE_STATES, PointCloud2)
         self._states = Input(self, route.topic, [route], self._on_states)
         self._is_watched = False
-        self.every(0.25, self._follow_audience)
+        self.every(LOOK_EVERY_S, self._follow_audience)
 
     def _follow_audience(self) -> None:
         self._is_watched = bool(self._pictures.get_subscription_count())
@@ -45,9 +45,9 @@ class FaceVisualizerNode(CameraNode):
         if not self._throttle.admits(states.stamp_ns):
             return
         if self._markers.get_subscription_count():
-            sheet = SwarmSheet(message.header)
+            sheet = SwarmSheet(ROS, message.header)
             sheet.add_faces(states.rows)
-            self._markers.publish(MarkerArray(markers=sheet.markers))
+            self._markers.publish(sheet.message())
         if self._is_watched:
             self._pairing.add_table(states)
 

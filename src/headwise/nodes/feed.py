@@ -3,17 +3,19 @@
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
+from sensor_msgs.msg import Image as ImageMessage
 
 from headwise.arrays import Image
 from headwise.formats.grouping import FrameGrouper
 from headwise.formats.images import header_stamp_ns, image_from_message
 from headwise.nodes.base import HeadwiseNode
-from headwise.nodes.inputs import ImageSettings, image_input
-from headwise.nodes.parameters import declare_settings
+from headwise.nodes.inputs import LOOK_EVERY_S, ImageSettings, image_input
+from headwise.nodes.messages import header, image_message
+from headwise.nodes.relay import Output
 from headwise.records import Frame, FrameSet
 
 _FLUSH_AFTER_S = 2.0  # of silence from every camera
@@ -25,6 +27,31 @@ class _Undecoded(Frame):
     """Grouping needs only stamps, so a frame that is dropped is never decoded."""
 
     decode: Callable[[], Image]
+
+
+@dataclass(frozen=True)
+class _Supplied:
+    """What stands in for an image message within a process."""
+
+    stamp_ns: int
+    frame_id: str
+    decode: Callable[[], Image]
+
+
+class ImageOutput:
+    """A camera's topic. The feeds of its own process get each picture with no message or copy."""
+
+    def __init__(self, node: HeadwiseNode, topic: str) -> None:
+        publisher = node.create_publisher(ImageMessage, topic, node.queue_depth)
+        self._output = Output(publisher, node.relay)
+
+    def publish(self, stamp_ns: int, frame_id: str, decode: Callable[[], Image]) -> None:
+        """`decode` runs at most once, and not at all for a picture that nobody uses."""
+        decode = cache(decode)
+        self._output.publish(
+            _Supplied(stamp_ns, frame_id, decode),
+            lambda: image_message(decode(), header(stamp_ns, frame_id)),
+        )
 
 
 class Shot:
@@ -44,7 +71,7 @@ class CameraFeed:
     """Groups the images of `topics`, given by camera name. It subscribes while a node listens.
 
     `check` raises `InputError` for a frame that must be left out. `frame_ids` holds the tf frame
-    that each camera's images name, and `supplied` the cameras that run in this process.
+    that each camera's images name.
     """
 
     def __init__(
@@ -58,7 +85,6 @@ class CameraFeed:
         self._listeners: list[Callable[[Shot], None]] = []
         self._grouper = FrameGrouper(topics)
         self.frame_ids: dict[str, str] = {}
-        self.supplied: set[str] = set()
         self._stamps_ns: dict[str, int] = {}
         self._last_set_ns: int | None = None
         self._heard_at = time.monotonic()
@@ -67,7 +93,7 @@ class CameraFeed:
             for camera, topic in topics.items()
         }
         self._follow_demand()
-        node.every(0.5, self._inspect)
+        node.every(LOOK_EVERY_S, self._inspect)
 
     def listen(self, listener: Callable[[Shot], None], wanted: bool = True) -> None:
         """Start or stop calling `listener` with each shot."""
@@ -75,30 +101,29 @@ class CameraFeed:
         self._listeners = [*others, listener] if wanted else others
         self._follow_demand()
 
-    def supply(self, camera: str) -> None:
-        """Take this camera's frames from `add`, and no longer from its topic."""
-        self.supplied.add(camera)
-        self._follow_demand()
-
-    def add(self, camera: str, stamp_ns: int, decode: Callable[[], Image]) -> None:
-        """Take one frame."""
-        self._heard_at = time.monotonic()
-        self._announce(self._grouper.add(_Undecoded(camera, stamp_ns, _NO_PIXELS, decode)))
-
     def _follow_demand(self) -> None:
-        for camera, source in self._inputs.items():
-            source.wanted = bool(self._listeners) and camera not in self.supplied
+        for source in self._inputs.values():
+            source.wanted = bool(self._listeners)
 
     def _on_image(self, camera: str, message: Any) -> None:
-        stamp_ns = header_stamp_ns(message)
+        if not isinstance(message, _Supplied):
+            decode = partial(image_from_message, message)
+            message = _Supplied(self._stamp_of(camera, message), message.header.frame_id, decode)
+        self.frame_ids[camera], self._heard_at = message.frame_id, time.monotonic()
+        frame = _Undecoded(camera, message.stamp_ns, _NO_PIXELS, message.decode)
+        self._announce(self._grouper.add(frame))
+
+    def _stamp_of(self, camera: str, message: Any) -> int:
+        stamp_ns, source = header_stamp_ns(message), self._inputs[camera]
         is_unstamped = stamp_ns == self._stamps_ns.get(camera) == 0  # a video starts with one zero
-        self._stamps_ns[camera], self.frame_ids[camera] = stamp_ns, message.header.frame_id
-        if is_unstamped:
-            self._inputs[camera].health.trouble(
-                "unstamped", "images have no stamp, so their arrival time is used; fix the driver"
-            )
-            stamp_ns = self._node.get_clock().now().nanoseconds
-        self.add(camera, stamp_ns, partial(image_from_message, message))
+        self._stamps_ns[camera] = stamp_ns
+        if not is_unstamped:
+            return stamp_ns
+        source.health.trouble(
+            "unstamped", "images have no stamp, so their arrival time is used; fix the driver"
+        )
+        now_ns = self._node.get_clock().now().nanoseconds or time.time_ns()  # 0 until /clock comes
+        return max(now_ns - source.waited_ns, 0)
 
     def _announce(self, frame_sets: Iterable[FrameSet]) -> None:
         for frame_set in frame_sets:
@@ -117,7 +142,10 @@ class CameraFeed:
         return None
 
     def _inspect(self) -> None:
-        if time.monotonic() - self._heard_at > _FLUSH_AFTER_S:
+        # A player in lock step may be slow, but it never falls silent without leaving.
+        if time.monotonic() - self._heard_at > _FLUSH_AFTER_S and not (
+            self._node.lossless and any(source.has_publisher for source in self._inputs.values())
+        ):
             self._announce(self._grouper.flush())
         offsets_s = self._grouper.clock_offsets()
         for camera, source in self._inputs.items():
@@ -135,7 +163,7 @@ def shared_feed(
     node: HeadwiseNode, topics: Mapping[str, str], check: Callable[[Frame], None]
 ) -> CameraFeed:
     """The process's feed of these cameras. The first node to ask reports on it."""
-    settings = declare_settings(node, ImageSettings)
+    settings = node.settings(ImageSettings)
     key = (settings, *((name, node.resolve_topic_name(topic)) for name, topic in topics.items()))
     if key not in node.shared:
         node.shared[key] = CameraFeed(node, topics, settings, check)

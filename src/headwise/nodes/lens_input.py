@@ -3,14 +3,11 @@
 import time
 
 import numpy as np
-from sensor_msgs.msg import CameraInfo
 
-from headwise.formats.face_footage import ASSUMED_VIEW_DEG
-from headwise.formats.images import camera_from_info
-from headwise.geometry.camera import Camera, pinhole
-from headwise.nodes import swarm_topics
+from headwise.geometry.camera import ASSUMED_VIEW_DEG, Camera, pinhole
+from headwise.messages import swarm_topics
 from headwise.nodes.camera_node import CameraNode
-from headwise.nodes.inputs import Input, Route
+from headwise.nodes.info_input import InfoInput
 from headwise.records import Frame
 
 _PATIENCE_S = 2.0  # from the first image, for its `camera_info` to be found
@@ -21,36 +18,31 @@ class LensInput:
     def __init__(self, node: CameraNode) -> None:
         self._name, self._lens = node.camera_name, node.calibrated
         self._assumed: Camera | None = None
-        self._described: tuple[object, ...] = ()
+        self._told: Camera | None = None
         self._first_frame_at: float | None = None
-        route = Route(swarm_topics.CAMERA_INFO, CameraInfo)
-        self._input = Input(node, route.topic, [route], self._on_info, optional=True)
-        self._input.wanted = self._lens is None
+        self._info = InfoInput(node, self._name, swarm_topics.IMAGE)
+        self._info.input.wanted = self._lens is None
 
     def lens_for(self, frame: Frame) -> Camera | None:
         """The same object until the lens itself changes; None while it may still be told."""
+        if (told := self._info.lens) and told is not self._told:
+            self._told = told
+            if not (self._lens and _is_resized(self._lens, told)):
+                self._lens = told
         if self._lens:
             return self._lens
         self._first_frame_at = self._first_frame_at or time.monotonic()
-        if not self._described and time.monotonic() - self._first_frame_at < _PATIENCE_S:
+        if not self._info.has_heard and time.monotonic() - self._first_frame_at < _PATIENCE_S:
             return None
         height, width = frame.image.shape[:2]
         if not self._assumed or (self._assumed.width, self._assumed.height) != (width, height):
             self._assumed = pinhole(self._name, width, height, ASSUMED_VIEW_DEG)
-        self._input.health.trouble(
-            "uncalibrated",
-            f"assuming a {ASSUMED_VIEW_DEG}° view, so distances are rough; publish a calibrated "
-            "camera_info, or set calibration",
+        self._info.input.health.trouble(
+            "assumed",
+            f"uncalibrated, so a {ASSUMED_VIEW_DEG}° view is assumed and distances are rough; "
+            "publish a calibrated camera_info, or set calibration",
         )
         return self._assumed
-
-    def _on_info(self, info: CameraInfo) -> None:
-        described = (info.width, info.height, *info.k, *info.d, info.binning_x, info.roi)
-        if described != self._described and info.k[0]:  # uncalibrated drivers send zeros
-            lens = camera_from_info(info, self._name)
-            if not (self._lens and _is_resized(self._lens, lens)):
-                self._lens = lens
-        self._described = described
 
 
 def _is_resized(first: Camera, second: Camera) -> bool:

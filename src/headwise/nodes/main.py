@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from headwise.dependencies import explaining_imports
 from headwise.errors import InputError
 from headwise.nodes.middleware import profile_variables
 
@@ -29,7 +30,6 @@ NODES = {
 }
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-_STOP_CHECK_S = 0.2
 
 
 class _Stop:
@@ -60,14 +60,10 @@ def main() -> None:
     # Before numpy and DDS load. Pools of threads in several processes only fight for the cores.
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"), **profile_variables(os.environ))
     try:
-        _run(arguments.nodes, stop)
+        with explaining_imports(label):
+            _run(arguments.nodes, stop)
     except InputError as error:
         sys.exit(f"{label}: error: {error}")
-    except ModuleNotFoundError as error:
-        sys.exit(
-            f"{label}: error: {sys.executable} cannot import {error.name}; install headwise's "
-            "dependencies for that interpreter, or build with the one that has them"
-        )
     finally:  # Python restores the default handlers as it exits, when a second signal would kill
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)
@@ -88,8 +84,9 @@ def _parse_arguments() -> argparse.Namespace:
 def _run(names: Sequence[str], stop: Callable[[], bool]) -> None:
     import cv2
     import rclpy
-    from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
+
+    from headwise.nodes.spinning import spin
 
     cv2.setNumThreads(1)
     try:
@@ -99,19 +96,12 @@ def _run(names: Sequence[str], stop: Callable[[], bool]) -> None:
         raise InputError(f"ROS refused its arguments ({cause}); correct them") from error
     with ExitStack() as stack:
         stack.callback(rclpy.try_shutdown)
-        executor = SingleThreadedExecutor()
         shared: dict[Any, Any] = {}
         nodes = []
         for name in names:
             nodes.append(pkgutil.resolve_name(NODES[name])(name, shared))
             stack.callback(nodes[-1].destroy_node)
-            executor.add_node(nodes[-1])
-        while not stop():
-            executor.spin_once(timeout_sec=_STOP_CHECK_S)
-            for node in nodes:
-                if node.outcome.done():
-                    node.outcome.result()
-                    return
+        spin(nodes, stop)
 
 
 if __name__ == "__main__":

@@ -1,57 +1,63 @@
 """The `pan_classifier` node: `head_features` in, `head_states` and `head_poses` out."""
 
-from dataclasses import dataclass
+from concurrent.futures import Future
 from pathlib import Path
 
-import numpy as np
 from geometry_msgs.msg import PoseArray
 
-from headwise.geometry.angles import orientation
-from headwise.nodes import topics
+from headwise.messages import topics
+from headwise.messages.room import head_poses
 from headwise.nodes.backlog import Backlog
 from headwise.nodes.base import Shared
-from headwise.nodes.messages import poses_message
-from headwise.nodes.parameters import declare_settings
-from headwise.nodes.room_node import RoomNode
-from headwise.records import Table, positions
+from headwise.nodes.inputs import LOOK_EVERY_S
+from headwise.nodes.messages import ROS
+from headwise.nodes.model_job import start_training
+from headwise.nodes.room_node import ModelSettings, RoomNode
+from headwise.records import Table
 from headwise.room.classifier import PanClassifier
+from headwise.room.model_cache import kept_model
 from headwise.room.pan_model import PanModel
 from headwise.room.settings import PanSettings
 from headwise.room.tables import feature_type
-from headwise.settings import Settings, parameter
-
-
-@dataclass(frozen=True)
-class ModelSettings(Settings):
-    model: str = parameter("", "A pan model; otherwise one is trained for the rig", unit="path")
 
 
 class PanClassifierNode(RoomNode):
     def __init__(self, name: str, shared: Shared) -> None:
         super().__init__(name, shared)
-        settings = declare_settings(self, PanSettings)
-        model = self._load(declare_settings(self, ModelSettings).model)
+        self._settings = self.settings(PanSettings)
+        path = self.settings(ModelSettings).model
+        self._given = PanModel.load(Path(path)) if path else None
+        self._health = self.health("classifying")
+        self._training: Future[PanModel] | None = None
+        self.when_rig_is_known(self._find_model)
+
+    def _find_model(self) -> None:
+        if model := self._given or kept_model(self.rig):
+            self._start(model)
+        else:
+            self._training = start_training(self.rig, self._note_progress, self.cleanup)
+            self.every(LOOK_EVERY_S, self._follow_training)
+
+    def _note_progress(self, line: str) -> None:
+        self._health.fault = f"training a pan model for this rig, once; {line}"
+        self.get_logger().info(self._health.fault, throttle_duration_sec=5.0)
+
+    def _follow_training(self) -> None:
+        if self._training and self._training.done():
+            model, self._training, self._health.fault = self._training.result(), None, ""
+            self._start(model)
+
+    def _start(self, model: PanModel) -> None:
         model.check_rig(self.rig)
-        self._classifier = PanClassifier(model, settings)
+        self._classifier = PanClassifier(model, self._settings)
         self._publish = self.table_output(topics.HEAD_STATES)
-        self._poses = self.result_publisher(PoseArray, topics.HEAD_POSES)
-        backlog = Backlog(self, self.health("classifying"), self._classify)
+        self._poses = self.output(PoseArray, topics.HEAD_POSES)
+        backlog = Backlog(self, self._health, self._classify)
         self.read_heads(topics.HEAD_FEATURES, feature_type(len(self.rig.cameras)), backlog.put)
 
-    def _load(self, path: str) -> PanModel:
-        if path:
-            return PanModel.load(Path(path))
-        from headwise.training.pan import cached_model  # it brings the whole simulator with it
-
-        def log(what: str, done: float) -> None:
-            self.get_logger().info(f"{what}: {done:.0%}", throttle_duration_sec=5.0)
-
-        return cached_model(self.rig, log)
-
     def _classify(self, features: Table) -> None:
-        states = self._classifier.step(features)
-        axes = [orientation(row["pan"], np.nan_to_num(row["tilt"])) for row in states.rows]
-        self._poses.publish(
-            poses_message(states.stamp_ns, self.world_frame, positions(states.rows), axes)
-        )
+        states, level = self._classifier.step(features), self.rig.level
+        if self._poses.is_wanted:
+            axes = None if level.is_identity else level.axes
+            self._poses.publish(head_poses(ROS, level.table_out(states), self.world_frame, axes))
         self._publish(states)

@@ -6,15 +6,14 @@ from visualization_msgs.msg import MarkerArray
 
 from headwise.drawing.room_picture import RoomPicture
 from headwise.drawing.view import draw_view
-from headwise.formats.bag_writer import optical_frame
-from headwise.nodes import topics
+from headwise.messages import topics
+from headwise.messages.frames import optical_frame
+from headwise.messages.markers import MarkerSheet
 from headwise.nodes.backlog import Backlog
 from headwise.nodes.base import Shared
-from headwise.nodes.inputs import table_input
-from headwise.nodes.markers import MarkerSheet
-from headwise.nodes.messages import header, image_message
+from headwise.nodes.inputs import LOOK_EVERY_S, ImageSettings, table_input
+from headwise.nodes.messages import ROS, header, image_message
 from headwise.nodes.pairing import Pairing
-from headwise.nodes.parameters import declare_settings
 from headwise.nodes.room_node import RoomNode
 from headwise.nodes.throttle import PICTURE_DEPTH, DrawSettings, Throttle
 from headwise.records import FrameSet, Table
@@ -26,7 +25,11 @@ _STALE_ATTENTION_S = 0.5
 class VisualizerNode(RoomNode):
     def __init__(self, name: str, shared: Shared) -> None:
         super().__init__(name, shared)
-        self._throttle = Throttle(declare_settings(self, DrawSettings))
+        self._throttle = Throttle(self.settings(DrawSettings))
+        self.settings(ImageSettings)
+        self.when_rig_is_known(self._start)
+
+    def _start(self) -> None:
         self._picture: RoomPicture | None = None
         self._markers = self.result_publisher(MarkerArray, topics.MARKERS)
         self._overview = self.create_publisher(Image, topics.OVERVIEW, PICTURE_DEPTH)
@@ -43,7 +46,7 @@ class VisualizerNode(RoomNode):
         self.read_heads(topics.HEAD_STATES, HEAD_STATE, self._on_states)
         self._attention = Table(0, np.zeros(0, ATTENTION))
         table_input(self, topics.ATTENTION, ATTENTION, self._on_attention)
-        self.every(0.25, self._follow_audience)
+        self.every(LOOK_EVERY_S, self._follow_audience)
 
     def _follow_audience(self) -> None:
         pictures = (self._overview, *self._views.values())
@@ -69,11 +72,13 @@ class VisualizerNode(RoomNode):
         return self._attention if is_fresh else Table(states.stamp_ns, self._attention.rows[:0])
 
     def _mark(self, states: Table) -> None:
-        sheet = MarkerSheet(header(states.stamp_ns, self.world_frame))
+        sheet = MarkerSheet(
+            ROS, header(states.stamp_ns, self.world_frame), self.rig.level.points_out
+        )
         sheet.add_cameras(self.rig)
         sheet.add_people(states.rows)
         sheet.add_attention(states.rows, self._attention_at(states).rows, self.rig)
-        self._markers.publish(MarkerArray(markers=sheet.markers))
+        self._markers.publish(sheet.message())
 
     def _draw(self, frame_set: FrameSet, states: Table) -> None:
         for frame in frame_set.frames:

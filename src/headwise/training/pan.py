@@ -1,11 +1,8 @@
 """Training a rig's pan model, and keeping it for the next run."""
 
-import hashlib
 import logging
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -18,14 +15,13 @@ from headwise.learning.fega_mtl import FegaMtl, FegaMtlSettings
 from headwise.progress import Progress, silent
 from headwise.records import FrameSet, Table, positions
 from headwise.room.consensus import consensus
+from headwise.room.model_cache import cache_path, kept_model
 from headwise.room.pan_inputs import base_scores, check_features, pan_inputs, soft_targets
 from headwise.room.pan_model import PanModel, camera_poses
 from headwise.room.regions import Regions, pose_graph
 from headwise.training.pan_samples import PanSamples, recorded_samples, simulated_samples
-from headwise.vision.describer import describer_fingerprint
 
 MIN_SAMPLES = 40
-_RECIPE_VERSION = 1  # raise it when training changes, so that cached models are built anew
 # Tried on held-out people: from hardly any correction to regions that go their own way.
 _PENALTIES = tuple(
     FegaMtlSettings(lambda_theta=own, lambda_s=shared, lambda_1=fusion, tolerance=1e-3)
@@ -39,24 +35,15 @@ _log = logging.getLogger(__name__)
 
 def cached_model(rig: Rig, progress: Progress = silent) -> PanModel:
     """The rig's model from the user's cache, trained from simulation if it is not there."""
-    lenses = [camera.focal_px for camera in rig.cameras]
-    geometry = (np.round(values, 3) + 0.0 for values in (camera_poses(rig), np.array(lenses)))
-    identity = (
-        _RECIPE_VERSION,
-        describer_fingerprint(),
-        rig.names,
-        *(g.tolist() for g in geometry),
-    )
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "headwise"
-    path = folder / f"room-{hashlib.sha256(repr(identity).encode()).hexdigest()[:16]}.npz"
-    try:
-        return PanModel.load(path)
-    except InputError:  # absent or damaged: either way it can be made again
-        model = train_from_simulation(rig, progress=progress)
+    if model := kept_model(rig):
+        return model
+    model, path = train_from_simulation(rig, progress=progress), cache_path(rig)
     try:
         model.save(path)
     except OSError as error:
-        _log.warning("cannot keep the model in %s (%s); set XDG_CACHE_HOME", folder, error.strerror)
+        _log.warning(
+            "cannot keep the model in %s (%s); set XDG_CACHE_HOME", path.parent, error.strerror
+        )
     return model
 
 
