@@ -67,13 +67,15 @@ class PanClassifier:
             states[name] = rows[name]
         states["views"] = np.count_nonzero(rows["visibility"], axis=1)
         self._headings = {id: self._headings.get(id) or Heading() for id in rows["id"].tolist()}
-        for state, pan, tilt, interval in zip(states, pans, tilts, intervals, strict=True):
-            heading = self._headings[state["id"]]
+        headings = [self._headings[id] for id in rows["id"].tolist()]
+        readings = zip(pans.tolist(), tilts.tolist(), intervals.tolist(), strict=True)
+        for heading, views, reading in zip(headings, states["views"], readings, strict=True):
             heading.drift(self._variance_per_s * dt)
-            if state["views"]:
-                heading.observe(pan, tilt, interval)
-            state["pan"], state["tilt"] = wrap(cmath.phase(heading.belief)), heading.tilt
-            state["pan_interval"] = heading.interval
+            if views:
+                heading.observe(*reading)
+        states["pan"] = wrap([cmath.phase(heading.belief) for heading in headings])
+        states["tilt"] = [heading.tilt for heading in headings]
+        states["pan_interval"] = [heading.interval for heading in headings]
         states["pan_class"] = pan_class(states["pan"])
         states["confidence"] = 1 - 0.1 ** (_HALF_CLASS / states["pan_interval"])  # Laplace errors
         return Table(features.stamp_ns, states)

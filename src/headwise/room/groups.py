@@ -1,56 +1,61 @@
-"""Conversation groups: people who stay near each other and mostly face each other."""
+"""Conversation groups: people who stop near each other and face a shared patch of floor."""
 
 import math
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
-from headwise.arrays import Floats, Ints
-from headwise.geometry.angles import direction
-from headwise.records import positions
+from headwise.arrays import Bools, Ints
+from headwise.room.roster import carried
 
-_PLACE_MEMORY_S, _BOND_MEMORY_S = 0.4, 1.0
-_STILL_SPEED = 0.35
-_FOCUS_M, _SHARED_SPACE_M = 0.6, 0.85  # talkers face a patch of floor between them
-_FRONT = math.radians(70)
-_JOIN, _LEAVE = 0.4, 0.2  # shares of recent time that a pair has faced each other
+_PACE_MEMORY_S = 0.25
+_STILL_SPEED, _WALKING_SPEED = 0.15, 0.35  # between them, somebody only shifts their weight
+_FRONT = math.radians(80)
+_FOCUS, _SHARED_SPACE = 0.22, 0.56  # in talking distances: a patch so far ahead, and so wide
+# A bond forms quickly, outlasts a glance aside, and ends as soon as one of the two walks off.
+_FORMING_S, _FADING_S, _PARTING_S = 0.35, 4.0, 0.08
+_JOIN, _LEAVE = 0.4, 0.2
 
 
 class Groups:
+    """Spots and directions on the floor are complex numbers here."""
+
     def __init__(self, talking_distance: float) -> None:
         self._distance = talking_distance
-        self._places: dict[int, Floats] = {}  # where each person has lately been
-        self._bonds: dict[tuple[int, int], tuple[float, bool]] = {}
+        self._ids: list[int] = []
+        self._places = np.zeros(0, complex)  # where each person has lately been
+        self._bonds = np.zeros((0, 0))
+        self._is_joined = np.zeros((0, 0), bool)
 
     def step(self, states: np.ndarray, dt: float) -> Ints:
         """For each row, the lowest id in its group, or 0."""
-        ids, spots = states["id"].tolist(), positions(states)[:, :2]
-        places = np.reshape(
-            [self._places.get(i, s) for i, s in zip(ids, spots, strict=True)], (-1, 2)
-        )
-        places += (spots - places) * -math.expm1(-dt / _PLACE_MEMORY_S)
-        self._places = dict(zip(ids, places, strict=True))
-        is_still = np.linalg.norm(spots - places, axis=1) < _STILL_SPEED * _PLACE_MEMORY_S
-        offsets = spots - spots[:, None]
-        gaps = np.linalg.norm(offsets, axis=-1)
-        ahead = np.einsum("ijk,ik->ij", offsets, direction(states["pan"])[:, :2])
-        attends = (ahead > gaps * math.cos(_FRONT)) & is_still[:, None]
-        foci = spots + _FOCUS_M * direction(states["pan"])[:, :2]
-        attends &= np.linalg.norm(foci - foci[:, None], axis=-1) < _SHARED_SPACE_M
-        is_near = np.triu(gaps < self._distance, 1)
+        before, ids = self._ids, states["id"].tolist()
+        spots, facings = states["x"] + 1j * states["y"], np.exp(1j * states["pan"])
+        was_here = carried(np.ones(len(before), bool), before, ids, 0)
+        places = np.where(was_here, carried(self._places, before, ids, 0), spots)
+        # Behind a steady walker, a place trails by their speed times the memory, at any rate.
+        self._places = places + (spots - places) * dt / (dt + _PACE_MEMORY_S)
+        speeds = np.abs(spots - self._places) / _PACE_MEMORY_S
+        paces = np.maximum(speeds, speeds[:, None])
 
-        bonds, is_joined = {}, np.zeros_like(is_near)
-        for i, j in np.argwhere(is_near).tolist():
-            strength, was_joined = self._bonds.get((ids[i], ids[j]), (0.0, False))
-            strength += (float(attends[i, j] and attends[j, i]) - strength) * -math.expm1(
-                -dt / _BOND_MEMORY_S
-            )
-            is_joined[i, j] = strength > (_LEAVE if was_joined else _JOIN)
-            bonds[ids[i], ids[j]] = strength, bool(is_joined[i, j])
-        self._bonds = bonds
-        groups = np.zeros(len(ids), int)
-        if is_joined.any():
-            labels = connected_components(is_joined, directed=False)[1]
-            for label in np.flatnonzero(np.bincount(labels) > 1):
-                groups[labels == label] = states["id"][labels == label].min()
-        return groups
+        offsets, foci = spots - spots[:, None], spots + _FOCUS * self._distance * facings
+        gaps = np.abs(offsets)
+        faces = (offsets * facings[:, None].conj()).real > gaps * math.cos(_FRONT)
+        talks = faces & faces.T & (paces < _STILL_SPEED)
+        talks &= np.abs(foci - foci[:, None]) < _SHARED_SPACE * self._distance
+        lags = np.where(talks, _FORMING_S, np.where(paces > _WALKING_SPEED, _PARTING_S, _FADING_S))
+
+        bonds = carried(self._bonds, before, ids, 0, 1)
+        self._bonds = (bonds - (talks - bonds) * np.expm1(-dt / lags)) * (gaps < self._distance)
+        was_joined = carried(self._is_joined, before, ids, 0, 1)
+        self._is_joined, self._ids = self._bonds > np.where(was_joined, _LEAVE, _JOIN), ids
+        return _lowest_linked(states["id"].astype(int), self._is_joined)
+
+
+def _lowest_linked(ids: Ints, is_joined: Bools) -> Ints:
+    lowest = ids
+    for _ in ids:
+        reached = np.where(is_joined, lowest, lowest[:, None]).min(axis=1)
+        if np.all(reached >= lowest):
+            break
+        lowest = np.minimum(reached, lowest)
+    return lowest * is_joined.any(axis=1)
