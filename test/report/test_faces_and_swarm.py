@@ -26,6 +26,12 @@ def test_stills_are_matched_by_source(stills, tmp_path):
     assert [face[name] for name in names] == pytest.approx([2 / 3, 4, 0.1, 0.5, 1], abs=1e-5)
 
 
+def test_a_still_with_no_face_does_not_borrow_a_like_name(stills, tmp_path):
+    truth = save(tmp_path / "t.csv", ("source", "yaw_deg"), [("a.jpg", 10), ("a_.png", 50)])
+    face = scored(stills, truth)["face"]
+    assert (face["found"], face["yaw_error_deg"]) == (0.5, 0)
+
+
 def test_a_label_with_no_box_means_the_largest_face(stills, tmp_path):
     truth = save(tmp_path / "t.csv", ("yaw_deg", "source"), [(-20, "b")], delimiter=";")
     assert scored(stills, truth)["face"]["yaw_error_deg"] == 6

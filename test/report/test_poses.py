@@ -7,6 +7,7 @@ from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_typestore
 
 from headwise.errors import InputError
+from headwise.formats.run_file import Run, write_run
 from headwise.report import PoseChoice
 
 STORE = get_typestore(Stores.ROS2_HUMBLE)
@@ -92,6 +93,16 @@ def test_a_marker_body_in_another_frame(run, tmp_path):
     ]
     choice = PoseChoice(frame="world", forward="-y", head_offset=(0, 0, -0.15))
     assert errors(scored(run, bag_of(tmp_path, [link, *poses]), poses=choice)) == (1, 0.1, 10)
+
+
+def test_pan_is_taken_about_the_results_up(tmp_path):
+    """Up is +y and pan's zero +x. The body's z axis, turned about z, stays at a pan of −90°."""
+    run = room(tmp_path / "run", [(10 + t, 1, t, 0.1, 1.6, -80) for t in ticks(30)])
+    write_run(run, Run("room", up=(0.0, 1.0, 0.0)))
+    bag = bag_of(tmp_path, walk("pose", "/ann"))
+    assert errors(scored(run, bag, poses=PoseChoice(forward="z"))) == (1, 0.1, 10)
+    with pytest.raises(InputError, match="needs its z"):
+        scored(run, save(tmp_path / "flat.csv", ("time", "x", "y"), [(10, 0, 0)]))
 
 
 def test_poses_in_a_moving_frame_are_refused(run, tmp_path):

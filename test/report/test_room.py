@@ -8,6 +8,7 @@ from report_tools import HEADS, room, save, scored, ticks, walker
 from headwise.cli.main import main
 from headwise.errors import InputError
 from headwise.evaluation.room_scores import score_room
+from headwise.formats.run_file import Run, write_run
 from headwise.formats.tables import read_heads
 
 LOOKS = ("start", "end", "id", "target", "mutual")
@@ -47,6 +48,20 @@ def test_frames_with_no_rows_count_as_misses(tmp_path):
     metrics = scored(run, truth_of(run, walker("Ann", ticks(120))))
     assert (metrics["tracking"]["truths"], metrics["tracking"]["misses"]) == (61, 15 + 14)
     assert (metrics["timing"]["gaps"], metrics["timing"]["longest_step_s"]) == (1, 0.5)
+
+
+def test_the_runs_own_files_say_which_frames_there_were(tmp_path):
+    """Of frames from 0.5 to 1.5 s, only the later half have the walker."""
+    run = room(tmp_path / "run", walker(1, ticks(10, 1.5, start=1.1)))
+    truth = truth_of(run, walker("Ann", ticks(50)))
+    write_run(run, Run("room", start=0.5, end=1.5, skipped={"a": 2}))
+    assert scored(run, truth)["tracking"]["misses"] == 6
+    timed = [(time, 10 + 10 * (time > 1)) for time in (0.5, 0.9, 1, 1.1, 1.2, 1.3, 1.4, 1.5)]
+    save(run / "timing.csv", ("time", "processing_ms"), timed)
+    metrics = scored(run, truth)
+    assert metrics["tracking"]["misses"] == 3
+    names = ("frames", "rate_hz", "gaps", "skipped", "mean_processing_ms")
+    assert [metrics["timing"][name] for name in names] == [8, 7, 1, 2, 16.25]
 
 
 def test_an_empty_result_misses_everybody(tmp_path):

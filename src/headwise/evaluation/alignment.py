@@ -91,8 +91,8 @@ def require_overlap(result_ns: Ints, true_ns: Ints) -> None:
 
 def at_moments(rows: np.ndarray, moments_ns: Ints) -> np.ndarray:
     """The rows whose stamps are among the moments, in order and with their `moment`."""
-    rows = rows[np.argsort(rows["stamp_ns"], kind="stable")]
-    rows = rows[np.isin(rows["stamp_ns"], moments_ns)]
+    order = np.argsort(rows["stamp_ns"], kind="stable")
+    rows = rows[order[np.isin(rows["stamp_ns"][order], moments_ns)]]
     return with_columns(rows, moment=np.searchsorted(moments_ns, rows["stamp_ns"]))
 
 

@@ -1,4 +1,4 @@
-"""A folder of results. Only its main table is needed; release 0.1.0 wrote nothing else about it."""
+"""A folder of results. Only its main table is needed."""
 
 from functools import cached_property
 from pathlib import Path
@@ -34,8 +34,7 @@ class Result:
         self.kind = self.run.kind if self.run and self.run.kind in kinds else kinds[0]
         self.level = Level(tuple(self.run.up)) if self.run else Level()
 
-    @cached_property
-    def heads(self) -> np.ndarray:
+    def read_heads(self) -> np.ndarray:
         return self.levelled(files.read_head_rows(self.folder / _TABLES["room"]))
 
     @cached_property

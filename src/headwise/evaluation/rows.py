@@ -71,3 +71,10 @@ def binned_means(bins: Ints, values: np.ndarray, count: int) -> Floats:
     sizes = np.bincount(bins[known], minlength=count)
     totals = np.bincount(bins[known], values[known], minlength=count)
     return np.where(sizes > 0, totals / np.maximum(sizes, 1), np.nan)
+
+
+def binned_peaks(bins: Ints, values: np.ndarray, count: int) -> Floats:
+    """Likewise the greatest."""
+    peaks = np.full(count, np.nan)
+    np.fmax.at(peaks, bins, values)
+    return peaks

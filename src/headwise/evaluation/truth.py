@@ -1,6 +1,7 @@
 """The truth that a user gives: a CSV file and its siblings, or a bag of poses."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
@@ -99,12 +100,13 @@ class TruthSource:
         given, codes = np.unique(names, return_inverse=True)
         if len(known) == 1 and given.tolist() == [""]:
             return np.full(len(names), known[0])
-        tables = [_unambiguous(known, key) for key in _NAME_KEYS]
-        matched = []
-        for name in given.tolist():
-            matches = (table.get(key(name)) for table, key in zip(tables, _NAME_KEYS, strict=True))
-            matched.append(next(filter(None, matches), name))
-        if known and not set(matched).intersection(known):
+        matches: dict[str, str] = {}
+        for key in _NAME_KEYS:  # a looser match never takes a name from a closer one
+            ours = _unambiguous(set(known).difference(matches.values()), key)
+            theirs = _unambiguous(set(given.tolist()).difference(matches), key)
+            matches |= {theirs[k]: ours[k] for k in ours.keys() & theirs.keys()}
+        matched = [matches.get(name, name) for name in given.tolist()]
+        if known and not matches:
             raise InputError(
                 f"{self.path} names {given[0]!s:.60} where the result has {known[0]!s:.60}, and "
                 "none of the result's; use its names in the source or drone column"
@@ -114,11 +116,10 @@ class TruthSource:
         return np.array(matched)[codes]
 
 
-def _unambiguous(names: Sequence[str], key: Callable[[str], str]) -> dict[str, str]:
-    table: dict[str, str] = {}
-    for name in names:
-        table[key(name)] = "" if key(name) in table else name
-    return table
+def _unambiguous(names: set[str], key: Callable[[str], str]) -> dict[str, str]:
+    keys = {name: key(name) for name in names}
+    counts = Counter(keys.values())
+    return {keys[name]: name for name in names if counts[keys[name]] == 1}
 
 
 _NAME_KEYS: tuple[Callable[[str], str], ...] = (

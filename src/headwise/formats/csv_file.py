@@ -1,6 +1,7 @@
 """CSV files with declared columns: written in one form, read as people save them."""
 
 import csv
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -40,7 +41,11 @@ class CsvWriter:
 @contextmanager
 def write_csv(path: Path, columns: Sequence[Column]) -> Iterator[CsvWriter]:
     """A UTF-8 file, which appears only if the block succeeds."""
-    with atomic_path(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+    with (
+        atomic_path(path) as draft,
+        # A file's name, which is a still's source, need not be UTF-8.
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream,
+    ):
         yield CsvWriter(stream, columns)
 
 
@@ -49,11 +54,13 @@ def read_csv(path: Path, columns: Sequence[Column]) -> dict[str, np.ndarray]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is over {MAX_BYTES >> 30} GB; split it")
-        with path.open(encoding="utf-8-sig", newline="") as stream:
+        with path.open("rb") as start:
+            encoding = json.detect_encoding(start.read(4))  # Excel's "Unicode text" is UTF-16
+        with path.open(encoding=encoding, newline="") as stream:
             return _Reader(path, stream, columns).read()
     except OSError as error:
         raise InputError(f"cannot open {path}: {error.strerror}; check the path") from error
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from error
     except csv.Error as error:
         raise InputError(f"{path} is not valid CSV ({error}); save it as CSV UTF-8") from error

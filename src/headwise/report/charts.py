@@ -1,7 +1,7 @@
 """Figures as SVG and HTML. Each takes the top of its scale, which compared runs share."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -11,7 +11,7 @@ from headwise.evaluation.rows import natural_order
 from headwise.report.content import Curves, Figure, Grid, Lanes, Listing, Plan, round_step
 from headwise.report.markup import shortened, tag, with_tip
 
-COLOURS = (
+_COLOURS = (
     "#2563eb", "#ea580c", "#059669", "#9333ea", "#db2777",
     "#0891b2", "#ca8a04", "#4d7c0f", "#dc2626", "#475569",
 )  # fmt: skip
@@ -33,6 +33,12 @@ def scale_of(figures: Sequence[Figure]) -> tuple[float, float]:
             arrays.append(figure.values.ravel())
     values = np.concatenate(arrays)
     return float(np.nanmin(values)), float(np.nanmax(values))
+
+
+def colours_of(names: Sequence[str]) -> list[str]:
+    """A track has one colour all over the page, by its number."""
+    places = (int(n[-9:]) - 1 if n.isdecimal() else i for i, n in enumerate(names))
+    return list(map(_colour, places))
 
 
 def draw(figure: Figure, scale: tuple[float, float]) -> list[Element]:
@@ -69,7 +75,8 @@ def _curves(figure: Curves, least: float, most: float) -> list[Element]:
         parts += _bars(figure, y)
     parts.append(_text(figure.x_title, (_LEFT + _WIDTH) / 2, _HEIGHT - 5))
     names = list(figure.series) if len(figure.series) > 1 else []
-    return [_svg(parts, figure.title, _HEIGHT), *_legend(names)]
+    colours = {name: _colour(index) for index, name in enumerate(names)}
+    return [_svg(parts, figure.title, _HEIGHT), *_legend(colours)]
 
 
 def _path(xs: Floats, ys: Floats, x: Scale, y: Scale) -> str:
@@ -134,7 +141,7 @@ def _lanes(figure: Lanes) -> list[Element]:
     left = 14 + _LETTER_PX * _longest(list(figure.lanes))
     x, parts = _scale(*figure.span_s, left, _WIDTH - _RIGHT), []
     labels = natural_order({label for lane in figure.lanes.values() for *_, label in lane})
-    colours = {label: _colour(index) for index, label in enumerate(labels)}
+    colours = dict(zip(labels, colours_of(labels), strict=True))
     for row, (name, lane) in enumerate(figure.lanes.items()):
         top = _TOP + row * _LANE_PX
         parts.append(_name(name, left - 6, top + 13, "end"))
@@ -144,9 +151,12 @@ def _lanes(figure: Lanes) -> list[Element]:
             box = _box(x(start), top, max(x(end) - x(start), 1.0), _LANE_PX - 4)
             box.set("fill", colours[label])
             parts.append(with_tip(box, shortened(label, 60)))
+            if x(end) - x(start) > _LETTER_PX * (len(label) + 1):
+                parts.append(_text(label, x((start + end) / 2), top + 13))
+                parts[-1].set("class", "pale")
     bottom = _TOP + len(figure.lanes) * _LANE_PX
     parts += [*_ticks(*figure.span_s, x, bottom + 12), _text("time (s)", _WIDTH / 2, bottom + 32)]
-    return [_svg(parts, figure.title, bottom + 38), *_legend(labels)]
+    return [_svg(parts, figure.title, bottom + 38), *_legend(colours)]
 
 
 def _listing(figure: Listing) -> Element:
@@ -158,10 +168,10 @@ def _listing(figure: Listing) -> Element:
     return tag("table", [head, tag("tbody", rows)])
 
 
-def _legend(names: Sequence[str]) -> list[Element]:
+def _legend(colours: Mapping[str, str]) -> list[Element]:
     items = [
-        tag("li", shortened(name, 40), style=f"--colour:{_colour(index)}")
-        for index, name in enumerate(names[:_MOST_IN_LEGEND])
+        tag("li", shortened(name, 40), style=f"--colour:{colours[name]}")
+        for name in list(colours)[:_MOST_IN_LEGEND]
     ]
     return [tag("ul", items, class_="legend")] if items else []
 
@@ -202,4 +212,4 @@ def _number(value: float) -> str:
 
 
 def _colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
+    return _COLOURS[index % len(_COLOURS)]

@@ -1,7 +1,7 @@
 """What a report says, apart from how it is drawn."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -127,16 +127,21 @@ class Timeline:
     def seconds(self, stamps_ns: Ints) -> Floats:
         return (stamps_ns - self.origin_ns) / NANOSECONDS
 
-    def curves(self, title: str, series: Mapping[str, tuple[Ints, np.ndarray]]) -> Curves:
-        """Stamped values, as their means over a few hundred steps at most."""
+    def curves(
+        self,
+        title: str,
+        series: Mapping[str, tuple[Ints, np.ndarray]],
+        binned: Callable[[Ints, np.ndarray, int], Floats] = binned_means,
+    ) -> Curves:
+        """Stamped values, summed up over a few hundred steps at most."""
         fewest = min((len(np.unique(stamps)) for stamps, _ in series.values()), default=0)
         count = int(np.clip(fewest // 3, 2, _TIME_BINS))
         edges = np.linspace(*self.span_s, count + 1)
-        means = {
-            name: binned_means(np.digitize(self.seconds(stamps), edges[1:-1]), values, count)
+        lines = {
+            name: binned(np.digitize(self.seconds(stamps), edges[1:-1]), values, count)
             for name, (stamps, values) in series.items()
         }
-        return Curves(title, self.title, (edges[:-1] + edges[1:]) / 2, means)
+        return Curves(title, self.title, (edges[:-1] + edges[1:]) / 2, lines)
 
 
 def round_step(span: float, most: int) -> float:

@@ -42,7 +42,7 @@ _MOST_CURVES = 6
 
 
 def face_sections(result: Result, source: TruthSource | None) -> list[Section]:
-    """The face section, and the timing of the faces' cameras."""
+    """The face section, and the timing of the faces' cameras unless they are stills."""
     if (faces := result.faces) is None:
         return []
     rows_of = dict(groups(faces["source"]))

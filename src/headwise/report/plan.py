@@ -6,7 +6,7 @@ import numpy as np
 
 from headwise.arrays import Floats, Ints
 from headwise.evaluation.rows import natural_order, spans
-from headwise.report.charts import COLOURS
+from headwise.report.charts import colours_of
 from headwise.report.content import Plan, round_step
 from headwise.report.markup import shortened
 
@@ -55,7 +55,7 @@ def plan(
         "bounds": list(map(_cm, corners)),
         "step": _cm(step),
         "names": [shortened(name, 24) for name in names],
-        "colours": COLOURS,
+        "colours": colours_of(names),
         "fixtures": [(codes[n], _cm(x), _cm(y), _degrees(pan)) for n, x, y, pan in fixtures],
         "found": frames(found),
         "true": frames(true),

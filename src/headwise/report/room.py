@@ -7,7 +7,7 @@ from headwise.evaluation.alignment import at_moments, require_overlap
 from headwise.evaluation.looks import targets_of_rows
 from headwise.evaluation.pairing import Pairing, pair_heads
 from headwise.evaluation.result import Result
-from headwise.evaluation.rows import with_columns
+from headwise.evaluation.rows import binned_peaks, with_columns
 from headwise.evaluation.truth import TruthSource
 from headwise.geometry.angles import pan_and_tilt, separation
 from headwise.report.attention import attention_section
@@ -16,7 +16,7 @@ from headwise.report.pan import pan_section
 from headwise.report.plan import Fixture, plan
 from headwise.report.timing import timing_section
 from headwise.report.tracking import add_scores, tracking_section
-from headwise.report.worst import greatest_by_moment, some_of, worst_moments
+from headwise.report.worst import some_of, worst_moments
 
 _WRONG_PAN = np.radians(45)
 _PLAN_TITLE = "Seen from above (m)"
@@ -24,8 +24,9 @@ _PLAN_ABOUT = "Discs are tracks, with the way that they face. Dotted lines are l
 
 
 def room_sections(result: Result, source: TruthSource | None, gate_m: float) -> list[Section]:
-    frames = result.frames(result.heads["stamp_ns"])
-    heads, pairing = at_moments(result.heads, frames.stamps_ns), None
+    heads = result.read_heads()
+    frames = result.frames(heads["stamp_ns"])
+    heads, pairing = at_moments(heads, frames.stamps_ns), None
     if source:
         truth = source.heads(result)
         require_overlap(frames.stamps_ns, truth.rows["stamp_ns"])
@@ -57,7 +58,7 @@ def _scored_plan(result: Result, pairing: Pairing, timeline: Timeline) -> Sectio
         found["moment"][pairing.is_switch | (pan_errors > _WRONG_PAN)],
     ]
     badness = np.bincount(np.concatenate(faults), minlength=count).astype(float)
-    badness += greatest_by_moment(found["moment"], pan_errors, count) / (2 * np.pi)
+    badness += np.nan_to_num(binned_peaks(found["moment"], pan_errors, count)) / (2 * np.pi)
     worst = worst_moments(pairing.moments_ns, badness)
     times_s = timeline.seconds(pairing.moments_ns)
     marks = _marks(pairing.found, pairing.is_false, result.looks)
@@ -78,7 +79,7 @@ def _faults(pairing: Pairing, pan_errors: Floats, moment: int) -> str:
     found, true = pairing.pairs
     pairs: Ints = np.flatnonzero(found["moment"] == moment)
     switched = true["id"][pairs[pairing.is_switch[pairs]]]
-    named = (("missed", missed), ("false track", false), ("new track for", switched))
+    named = (("missed person", missed), ("false track", false), ("new track for person", switched))
     faults = [f"{what} {some_of(ids)}" for what, ids in named if len(ids)]
     if np.isfinite(pan_errors[pairs]).any():
         pair = pairs[np.nanargmax(pan_errors[pairs])]

@@ -12,6 +12,7 @@ from headwise.face.tables import DEVIATIONS_90
 from headwise.report.content import HIGHER, LOWER, Curves, Listing, Metric, Section, Timeline, shown
 from headwise.report.faces import face_sections
 from headwise.report.plan import plan
+from headwise.report.timing import timing_section
 from headwise.report.worst import worst_moments
 
 _MOST_CURVES = 10
@@ -38,14 +39,16 @@ def swarm_sections(result: Result, source: TruthSource | None) -> list[Section]:
         Metric("nearest_m", "nearest approach", percentile(places["range"], 0), "m"),
         Metric("too_close", "of rows are too close", mean(places["too_close"]), "share"),
     ]
+    faces = face_sections(result, source)[:1]
+    timing = timing_section(result, {name: frames(name).stamps_ns for name in rows_of}, timeline)
     if not len(places):
         section.warnings.append("The result places no drone.")
-        return [section, *face_sections(result, source)]
+        return [section, *faces, timing]
     section.figures += [
         _by_drone("Range (m)", places, places["range"], timeline),
         _by_drone("Height above the face (m)", places, places["height"], timeline),
     ]
-    return [section, _plan(places, pairing, timeline), *face_sections(result, source)]
+    return [section, _plan(places, pairing, timeline), *faces, timing]
 
 
 def _by_drone(title: str, rows: np.ndarray, values: np.ndarray, timeline: Timeline) -> Curves:

@@ -7,7 +7,7 @@ import numpy as np
 from headwise.arrays import Ints
 from headwise.evaluation.alignment import GAP_PERIODS, period_ns
 from headwise.evaluation.result import Result
-from headwise.evaluation.rows import mean, percentile, ratio
+from headwise.evaluation.rows import binned_peaks, mean, percentile, ratio
 from headwise.records import NANOSECONDS
 from headwise.report.content import LOWER, Metric, Section, Timeline, histogram, round_step
 
@@ -33,7 +33,9 @@ def timing_section(result: Result, frames_ns: Mapping[str, Ints], timeline: Time
         ]
     if steps_ns:
         series = {n: (frames_ns[n][1:], steps_ns[n] / 1e6) for n in list(steps_ns)[:_MOST_CURVES]}
-        section.figures.append(timeline.curves("Time between results (ms)", series))
+        section.figures.append(
+            timeline.curves("Longest wait for a result (ms)", series, binned_peaks)
+        )
     if result.run:
         skipped = sum(result.run.skipped.values())
         section.metrics.append(Metric("skipped", "images skipped", skipped, "count", LOWER))

@@ -18,12 +18,6 @@ def worst_moments(stamps_ns: Ints, badness: Floats, apart_ns: int = NANOSECONDS)
     return np.array(chosen, int)
 
 
-def greatest_by_moment(moments: Ints, values: Floats, count: int) -> Floats:
-    result = np.zeros(count)
-    np.fmax.at(result, moments, values)
-    return result
-
-
 def some_of(names: np.ndarray, most: int = 4) -> str:
     listed = ", ".join(names[:most].tolist())
     return listed if len(names) <= most else f"{listed} and {len(names) - most} more"

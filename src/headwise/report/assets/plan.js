@@ -5,6 +5,7 @@
 const WIDTH = 520;
 const MARGIN = 26;
 const MARK_SIZE = 6;
+const WEDGE = "M0 0l32 -11v22z";
 
 function add(parent, name, attributes = {}, text = "") {
   const space = name === "svg" ? "http://www.w3.org/2000/svg" : parent.namespaceURI;
@@ -50,8 +51,9 @@ class Plan {
       add(svg, "text", { x: this.x(left) - 5, y: this.y(y) + 4, "text-anchor": "end" }, y / 100);
     }
     for (const [name, x, y, pan] of this.scene.fixtures) {
-      const d = pan === null ? "M-5 -5h10v10h-10z" : "M-4 0l14 -7v14z";
-      add(svg, "path", { class: "fixture", d, transform: this.placed(x, y, pan) });
+      const fixture = add(svg, "g", { class: "fixture", transform: this.placed(x, y, pan) });
+      if (pan !== null) add(fixture, "path", { d: WEDGE, opacity: 0.25 });
+      add(fixture, "path", { d: "M-5 -5h10v10h-10z" });
       add(svg, "text", { x: this.x(x), y: this.y(y) - 13, "text-anchor": "middle" }, names[name]);
     }
   }
@@ -72,9 +74,9 @@ class Plan {
     const heads = marksOf(found[index]);
     const places = new Map([...this.scene.fixtures, ...heads].map(([n, x, y]) => [n, [x, y]]));
     for (const [name, x, y, pan, isWrong, target] of heads) {
-      const colour = colours[name % colours.length];
+      const colour = colours[name];
       const head = add(this.marks, "g", { class: "found", transform: this.placed(x, y, pan) });
-      if (pan !== null) add(head, "path", { d: "M0 0l32 -11v22z", fill: colour, opacity: 0.3 });
+      if (pan !== null) add(head, "path", { d: WEDGE, fill: colour, opacity: 0.3 });
       add(head, "circle", { r: 6.5, fill: colour });
       if (isWrong) add(head, "circle", { r: 14, class: "halo" });
       if (places.has(target)) {

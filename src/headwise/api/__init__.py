@@ -1,0 +1,1 @@
+"""`headwise.Room` and `headwise.Faces`: arrays in, and rows like those of the files out."""
