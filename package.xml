@@ -25,7 +25,6 @@
   <exec_depend>visualization_msgs</exec_depend>
 
   <!-- The rest of setup.py's install_requires comes from pip. -->
-  <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-scipy</exec_depend>

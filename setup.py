@@ -7,15 +7,20 @@ from setuptools import find_packages, setup
 NODE_EXECUTABLES = [
     "ardrone_camera",
     "attention",
+    "camera_streams",
     "face_pose",
     "face_tracker",
     "face_visualizer",
+    "frames",
     "head_features",
     "head_tracker",
     "node_group",
     "pan_classifier",
     "player",
+    "recorder",
     "swarm_fusion",
+    "swarm_player",
+    "swarm_recorder",
     "visualizer",
 ]
 
@@ -40,14 +45,16 @@ setup(
     ],
     install_requires=[
         "av",
+        "backports.zstd; python_version < '3.14'",
         "filterpy",
+        "lz4",
         "numba",
         "numpy",
         "opencv-python-headless<5",
         "pyyaml",
         "rich",
-        "rosbags",
-        "rosbags-image",
+        "rosbags>=0.11.11",
+        "rosbags-image>=0.10.4",
         "scipy",
         "tomli; python_version < '3.11'",
         "typer",
@@ -85,7 +92,7 @@ setup(
     },
     entry_points={
         "console_scripts": [
-            "headwise = headwise.cli.main:main",
+            "headwise = headwise.__main__:main",
             *(f"{name} = headwise.nodes.main:main" for name in NODE_EXECUTABLES),
         ]
     },

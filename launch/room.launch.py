@@ -1,4 +1,4 @@
-"""Head positions and directions from a room's calibrated cameras. See docs/nodes.md."""
+"""Head positions and directions from a room's calibrated cameras. See docs/ros.md."""
 
 from launch.launch_description import LaunchDescription
 
@@ -7,4 +7,4 @@ from headwise.nodes.room_graph import ROOM
 
 
 def generate_launch_description() -> LaunchDescription:
-    return launch_description(ROOM)
+    return launch_description(ROOM, __file__)

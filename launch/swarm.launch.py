@@ -7,4 +7,4 @@ from headwise.nodes.swarm_graph import SWARM
 
 
 def generate_launch_description() -> LaunchDescription:
-    return launch_description(SWARM)
+    return launch_description(SWARM, __file__)

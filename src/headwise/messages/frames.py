@@ -52,6 +52,11 @@ def operator_transforms(
     return [build.transform(stamped, frame, centre, level), *_face(build, stamped, frame, pose)]
 
 
+def up_of(pose: Any, tilt: float) -> Floats:
+    """The vertical, from the pose of a head that is tilted that far and not rolled."""
+    return _placed(pose)[1] @ [np.sin(tilt), 0.0, np.cos(tilt)]
+
+
 def camera_transforms(
     build: MessageBuilder, cameras: Iterable[Camera], stamp_ns: int, frame_id: str = WORLD_FRAME
 ) -> list[Any]:

@@ -1,6 +1,7 @@
 """The entry point of every node's executable, and of `node_group NODE...`, which runs several."""
 
 import argparse
+import json
 import logging
 import os
 import pkgutil
@@ -22,13 +23,19 @@ NODES = {
     "attention": "headwise.nodes.attention:AttentionNode",
     "visualizer": "headwise.nodes.visualizer:VisualizerNode",
     "player": "headwise.nodes.player:PlayerNode",
+    "recorder": "headwise.nodes.recorder:RecorderNode",
+    "frames": "headwise.nodes.frames:FramesNode",
+    "camera_streams": "headwise.nodes.camera_streams:CameraStreamsNode",
     "ardrone_camera": "headwise.nodes.ardrone_camera:ArdroneCameraNode",
     "face_tracker": "headwise.nodes.face_tracker:FaceTrackerNode",
     "face_pose": "headwise.nodes.face_pose:FacePoseNode",
     "face_visualizer": "headwise.nodes.face_visualizer:FaceVisualizerNode",
     "swarm_fusion": "headwise.nodes.swarm_fusion:SwarmFusionNode",
+    "swarm_player": "headwise.nodes.swarm_player:SwarmPlayerNode",
+    "swarm_recorder": "headwise.nodes.swarm_recorder:SwarmRecorderNode",
 }
 
+_RIG_SENDERS = {"player", "camera_streams"}  # of several cameras' raw images
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -58,10 +65,14 @@ def main() -> None:
     label = arguments.nodes[0]
     logging.basicConfig(format=f"{label}: warning: %(message)s")
     # Before numpy and DDS load. Pools of threads in several processes only fight for the cores.
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"), **profile_variables(os.environ))
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+    os.environ.update(profile_variables(os.environ, _RIG_SENDERS.isdisjoint(arguments.nodes)))
     try:
         with explaining_imports(label):
-            _run(arguments.nodes, stop)
+            if arguments.drones_in:
+                _print_drones(arguments.drones_in)
+            else:
+                _run(arguments.nodes, stop)
     except InputError as error:
         sys.exit(f"{label}: error: {error}")
     finally:  # Python restores the default handlers as it exits, when a second signal would kill
@@ -77,8 +88,18 @@ def _parse_arguments() -> argparse.Namespace:
     else:
         parser.add_argument("nodes", nargs="+", choices=NODES, help="the nodes to run together")
     parser.add_argument("--parent", type=int, metavar="PID", help="stop when this parent is gone")
+    parser.add_argument("--drones-in", type=json.loads, help=argparse.SUPPRESS)
     end = sys.argv.index("--ros-args") if "--ros-args" in sys.argv else None
     return parser.parse_args(sys.argv[1:end])
+
+
+def _print_drones(parameters: dict[str, Any]) -> None:
+    """For a launch file, whose own interpreter may be unable to open the recording."""
+    from headwise.nodes.playing import PlayingSettings
+    from headwise.nodes.swarm_player import drones_in
+    from headwise.values import typed_settings
+
+    print(json.dumps(drones_in(typed_settings(PlayingSettings, parameters))))
 
 
 def _run(names: Sequence[str], stop: Callable[[], bool]) -> None:

@@ -1,12 +1,17 @@
 """ROS parameters, derived from `Settings` declarations."""
 
+import time
 from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rcl_interfaces.srv import GetParameters
 from rclpy.node import Node
+from rclpy.parameter import parameter_value_to_python
 
-from headwise.settings import Declaration
+from headwise.settings import Declaration, Settings
 from headwise.values import AnySettings, typed_settings
+
+_ASK_AGAIN_S = 2.0
 
 
 def declare_settings(node: Node, kind: type[AnySettings]) -> AnySettings:
@@ -24,6 +29,30 @@ def declare_settings(node: Node, kind: type[AnySettings]) -> AnySettings:
         value = getattr(settings, name)
         node.declare_parameter(name, value, _descriptor(value, declaration), ignore_override=True)
     return settings
+
+
+class RemoteSettings:
+    """Another node's parameters of one kind. `answer` is None until it has told them."""
+
+    def __init__(self, node: Node, node_name: str, kind: type[Settings]) -> None:
+        self.node_name, self._kind = node_name, kind
+        self.answer: Any = None
+        self._client = node.create_client(GetParameters, f"{node_name}/get_parameters")
+        self._asked_at = -_ASK_AGAIN_S
+
+    def ask(self) -> None:
+        """Call it now and then: while DDS is still matching the two, a reply may be lost."""
+        is_due = time.monotonic() - self._asked_at > _ASK_AGAIN_S
+        if self.answer is None and is_due and self._client.service_is_ready():
+            self._asked_at = time.monotonic()
+            request = GetParameters.Request(names=list(self._kind.declarations()))
+            self._client.call_async(request).add_done_callback(self._on_reply)
+
+    def _on_reply(self, reply: Any) -> None:
+        names, values = self._kind.declarations(), reply.result().values
+        if len(values) == len(names) and all(value.type for value in values):
+            given = map(parameter_value_to_python, values)
+            self.answer = typed_settings(self._kind, dict(zip(names, given, strict=True)))
 
 
 def _descriptor(value: Any, declaration: Declaration) -> ParameterDescriptor:

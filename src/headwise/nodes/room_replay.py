@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from headwise.errors import InputError
-from headwise.nodes import topics
+from headwise.messages import topics
 from headwise.nodes.listener import listening
 from headwise.nodes.middleware import private_domain
 from headwise.nodes.room_graph import ROOM
@@ -32,6 +32,7 @@ def replay_room(
 ) -> RoomReplay:
     """The nodes' results. `stamps_ns` are those of the recording's frame sets."""
     chosen = {"calibration": calibration, "recording": recording, "lock_step": True}
+    chosen["frames"] = False
     _, processes = ROOM.configure(None, chosen)
     with private_domain(), listening() as listener, running(processes, "warn") as graph:
         states = listener.tables(topics.HEAD_STATES, HEAD_STATE)

@@ -14,6 +14,13 @@ _POLL_S = 0.05
 _GRACE_S = 10.0
 
 
+class ProcessFailed(InputError):
+    def __init__(self, process: Process, status: int) -> None:
+        how = f"signal {-status}" if status < 0 else f"status {status}; see its error above"
+        super().__init__(f"{process.label} ended with {how}")
+        self.status = status
+
+
 class RunningGraph:
     """The children that run a graph, in its order."""
 
@@ -33,12 +40,11 @@ class RunningGraph:
         self.children.append((process, child))
 
     def has_ended(self) -> bool:
-        """Whether a process has ended. If it failed, this raises `InputError`."""
+        """Whether a process has ended. If it failed, this raises `ProcessFailed`."""
         statuses = [(process, child.poll()) for process, child in self.children]
         for process, status in statuses:
             if status:
-                how = f"signal {-status}" if status < 0 else f"status {status}; see its error above"
-                raise InputError(f"{process.label} ended with {how}")
+                raise ProcessFailed(process, status)
         return any(status is not None for _, status in statuses)
 
     def wait(self, until: Callable[[], object] = lambda: False) -> None:

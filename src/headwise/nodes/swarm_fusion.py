@@ -1,6 +1,7 @@
 """The `swarm_fusion` node: every drone's faces, attitude and pose in; their places out."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from sensor_msgs.msg import Imu, PointCloud2
-from std_msgs.msg import String
+from std_msgs.msg import String, UInt64
 from visualization_msgs.msg import MarkerArray
 
 from headwise.errors import InputError
@@ -18,11 +19,12 @@ from headwise.face.swarm_settings import FusionSettings
 from headwise.face.swarm_tables import MAX_DRONES, SwarmState
 from headwise.face.swarm_views import check_faces
 from headwise.face.tables import FACE_STATE
-from headwise.formats.bag_writer import WORLD_FRAME
 from headwise.formats.calibration import read_fixed_cameras
 from headwise.formats.camera_rolls import read_camera_rolls
 from headwise.formats.fixes import fix_from_message
-from headwise.nodes import swarm_topics, topics
+from headwise.geometry.camera import Camera
+from headwise.messages import swarm_topics, topics
+from headwise.messages.frames import OPERATOR_FRAME, WORLD_FRAME
 from headwise.nodes.backlog import Backlog
 from headwise.nodes.base import HeadwiseNode, Shared
 from headwise.nodes.graph import check_ros_name
@@ -46,8 +48,21 @@ class SwarmNodeSettings(Settings):
     calibration: str = parameter(
         "", "A file with the poses of cameras that stay still", unit="path"
     )
+    recording: str = parameter("", "With no such file, a bag whose tf has them", unit="path")
+    topics: tuple[str, ...] = parameter((), "CAMERA=TOPIC for each camera, if it is ambiguous")
     world_frame: str = parameter(WORLD_FRAME, "The name of the poses' frame, in headers")
-    operator_frame: str = parameter("operator", "The name of the operator's frame, in headers")
+    operator_frame: str = parameter(OPERATOR_FRAME, "The name of the operator's frame, in headers")
+
+    def fixed_cameras(self) -> Sequence[Camera]:
+        if self.calibration:
+            return read_fixed_cameras(Path(self.calibration))
+        if not self.recording:
+            return ()
+        # A live node has no use for the readers of bags.
+        from headwise.nodes.playing import PlayingSettings
+        from headwise.nodes.swarm_player import open_footage
+
+        return open_footage(PlayingSettings(self.recording, topics=self.topics)).fixed_cameras()
 
 
 class SwarmFusionNode(HeadwiseNode):
@@ -56,8 +71,8 @@ class SwarmFusionNode(HeadwiseNode):
         self._own = own = declare_settings(self, SwarmNodeSettings)
         self._settings = declare_settings(self, FusionSettings)
         self._throttle = Throttle(declare_settings(self, DrawSettings))
-        fixed = read_fixed_cameras(Path(own.calibration)) if own.calibration else ()
-        rolls = read_camera_rolls(Path(own.calibration), fixed) if fixed else {}
+        fixed = own.fixed_cameras()
+        rolls = read_camera_rolls(Path(own.calibration), fixed) if fixed and own.calibration else {}
         self._fusion = SwarmFusion(self._settings, fixed, rolls)
         warm_up()
         self._states = self.result_publisher(PointCloud2, swarm_topics.SWARM_STATES)
@@ -65,6 +80,9 @@ class SwarmFusionNode(HeadwiseNode):
         self._pose = self.result_publisher(PoseWithCovarianceStamped, swarm_topics.OPERATOR_POSE)
         self._best = self.result_publisher(String, swarm_topics.BEST_DRONE)
         self._markers = self.result_publisher(MarkerArray, topics.MARKERS)
+        self._progress = self.result_publisher(UInt64, swarm_topics.FUSION_PROGRESS)
+        self._taken = 0
+        self._fix_inputs: list[Input] = []
         self._health = self.health("fusing")
         self._backlog = Backlog(self, self._health, self._fuse)
         self._rounds, self._heard_at = Rounds(own.drones), time.monotonic()
@@ -76,8 +94,7 @@ class SwarmFusionNode(HeadwiseNode):
             self._settings.check_operator(own.drones)
         else:
             self.every(_DISCOVER_EVERY_S, self._discover)
-        if not self.lossless:
-            self.every(_FLUSH_AFTER_S, self._flush)
+        self.every(_FLUSH_AFTER_S, self._flush)
 
     def _discover(self) -> None:
         prefix, suffix = self.get_namespace().rstrip("/") + "/", f"/{swarm_topics.FACE_STATES}"
@@ -100,19 +117,31 @@ class SwarmFusionNode(HeadwiseNode):
         table_input(self, faces, FACE_STATE, partial(self._on_faces, drone))
         for leaf, kind in ((swarm_topics.IMU, Imu), (swarm_topics.POSE, PoseStamped)):
             route = Route(f"{drone}/{leaf}", kind)
-            Input(self, route.topic, [route], partial(self._on_fix, drone), optional=True)
+            on_fix = partial(self._on_fix, drone)
+            self._fix_inputs.append(Input(self, route.topic, [route], on_fix, optional=True))
 
     def _on_fix(self, drone: str, message: Any) -> None:
+        self._acknowledge()
         self._fusion.note(fix_from_message(drone, message))
 
     def _on_faces(self, drone: str, faces: Table) -> None:
+        self._acknowledge()
         check_faces(drone, faces)
         self._heard_at = time.monotonic()
         for tables in self._rounds.add(drone, faces):
             self._queue(tables)
 
+    def _acknowledge(self) -> None:
+        """Topics keep no order among themselves, so a player in lock step waits for this count."""
+        if self.lossless:
+            self._taken += 1
+            self._progress.publish(UInt64(data=self._taken))
+
     def _flush(self) -> None:
-        if time.monotonic() - self._heard_at > _FLUSH_AFTER_S:
+        """A player in lock step may be slow, but it never falls silent without leaving."""
+        if time.monotonic() - self._heard_at > _FLUSH_AFTER_S and not (
+            self.lossless and any(source.has_publisher for source in self._fix_inputs)
+        ):
             for tables in self._rounds.flush():
                 self._queue(tables)
 

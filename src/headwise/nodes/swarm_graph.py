@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from headwise.errors import InputError
-from headwise.nodes import swarm_topics
+from headwise.messages import swarm_topics
 from headwise.nodes.graph import Graph, GraphOptions, Process
 from headwise.nodes.swarm_file import DroneEntry, read_swarm_file
 from headwise.settings import parameter
@@ -16,6 +16,8 @@ FUSION = "fusion"
 
 @dataclass(frozen=True)
 class SwarmOptions(GraphOptions):
+    pipeline = "swarm"
+
     calibration: str = parameter(
         "", "The drones' lenses, and poses for cameras that stay still", unit="path"
     )
@@ -47,8 +49,23 @@ def _describe(options: SwarmOptions, drones: Mapping[str, DroneEntry]) -> list[P
         p for name, drone in hosted.items() for p in _drone_processes(options, name, drone)
     ]
     if FUSION in chosen:
-        parameters = {"drones": list(drones), "calibration": options.calibration}
-        processes += options.processes(["swarm_fusion"], parameters, _fix_remappings(drones))
+        processes += _fusion_processes(options, drones)
+    return processes
+
+
+def _fusion_processes(options: SwarmOptions, drones: Mapping[str, DroneEntry]) -> list[Process]:
+    common = {**options.world, "drones": list(drones), "calibration": options.calibration}
+    in_tf = [f"{name}={drone.pose_frame}" for name, drone in drones.items() if drone.pose_frame]
+    nodes = ["swarm_fusion", *options.frames_node()]
+    if in_tf and "frames" not in nodes:
+        raise InputError(
+            "pose_frame needs the frames node; source a ROS 2 installation that has tf2_ros, or "
+            "give pose_topic instead"
+        )
+    remappings = _fix_remappings(drones)
+    processes = options.processes(nodes, {**common, "pose_frames": in_tf}, remappings)
+    if options.out:
+        processes.append(options.process(["swarm_recorder"], common | options.saving, remappings))
     return processes
 
 
