@@ -35,7 +35,7 @@ def test_a_bag_gives_the_direct_calls_table_and_a_video(tmp_path):
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [("stranger", "cam09"), ("garbage", "cam02.mp4"), ("truncated", "cam03.mp4"), ("rig", "model")],
+    [("stranger", "cam09"), ("garbage", "cam02.mp4"), ("rig", "model")],
 )
 def test_bad_input_gives_one_line_and_no_result(tmp_path, fault, cause):
     source, videos = real_data("pose2sim"), tmp_path / "videos"
@@ -44,11 +44,8 @@ def test_bad_input_gives_one_line_and_no_result(tmp_path, fault, cause):
         shutil.copyfile(path, videos / path.name)
     if fault == "stranger":
         (videos / "cam04.mp4").rename(videos / "cam09.mp4")
-    elif fault != "rig":
-        whole = (videos / cause).read_bytes()
-        (videos / cause).write_bytes(
-            b"no video" if fault == "garbage" else whole[: len(whole) // 2]
-        )
+    elif fault == "garbage":
+        (videos / cause).write_bytes(b"no video")
     party_model().save(tmp_path / "model.npz")
     options = ("--calibration", source / "Calib_qualisys.toml", "--model", tmp_path / "model.npz")
     run = headwise("room", videos, *options, "--out", tmp_path / "out")

@@ -1,3 +1,4 @@
+import av
 import cv2
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from shared_data import real_data
 from headwise.errors import InputError
 from headwise.formats.calibration import read_cameras
 from headwise.formats.recording import open_recording
+from headwise.formats.sources import Selection
 from headwise.geometry.camera import pinhole
 
 CAMERAS = tuple(pinhole(name, WIDTH, HEIGHT, 60) for name in ("cam_02", "cam_01"))
@@ -53,31 +55,58 @@ def test_phone_videos_are_turned_as_opencv_turns_them(tmp_path, rotation):
     np.testing.assert_allclose(next(recording.frames()).image, expected, atol=8)
 
 
-@pytest.mark.parametrize(
-    ("name", "options"),
-    [
-        ("cam1.mp4", {}),
-        ("cam1.mp4", {"movflags": "+faststart"}),
-        ("cam1.mkv", {}),
-        ("cam1.avi", {"codec": "mpeg4"}),
-    ],
-)
-def test_a_truncated_video_is_refused_on_opening(tmp_path, name, options):
+CONTAINERS = [
+    ("cam1.mp4", {"movflags": "+faststart"}),
+    ("cam1.mkv", {"start": 100}),
+    ("cam1.avi", {"codec": "mpeg4"}),
+]
+
+
+@pytest.mark.parametrize(("name", "options"), CONTAINERS)
+def test_a_video_that_is_cut_short_yields_its_start(tmp_path, caplog, name, options):
     path = make_video(tmp_path / name, count=90, **options)
     assert len(list(open_recording(tmp_path, CAMERAS))) == 90
+    assert "cut short" not in caplog.text
     cut(path, 0.7)
-    with pytest.raises(InputError, match=f"cannot read video .*{name}"):
+    assert 30 < len(list(open_recording(tmp_path, CAMERAS))) < 80
+    assert f"{name} is cut short" in caplog.text
+
+
+def test_an_mp4_without_its_index_says_so(tmp_path):
+    cut(make_video(tmp_path / "cam1.mp4"), 0.7)
+    with pytest.raises(InputError, match=r"cam1.mp4: it is cut short before its index"):
         open_recording(tmp_path, CAMERAS)
 
 
-def test_a_video_may_end_only_a_little_before_the_others(tmp_path, caplog):
-    make_video(tmp_path / "cam1.mp4", count=150)
-    make_video(tmp_path / "cam2.mp4", count=140)
-    assert len(list(open_recording(tmp_path, CAMERAS))) == 150
-    assert "cam2.mp4 ends after 4.67 s" in caplog.text
-    make_video(tmp_path / "cam2.mp4", count=60)
-    with pytest.raises(InputError, match=r"cam2.mp4 ends after 2.00 s, but cam1.mp4 lasts 5.00 s"):
-        open_recording(tmp_path, CAMERAS)
+def test_a_damaged_frame_of_a_video_is_skipped(tmp_path, caplog):
+    path = make_video(tmp_path / "cam1.avi", codec="mpeg4")
+    with av.open(str(path)) as container:
+        place = [packet.pos for packet in container.demux()][5]
+    with path.open("r+b") as file:
+        file.seek(place)
+        file.write(bytes(40))
+    recording = open_recording(tmp_path, CAMERAS)
+    assert (len(list(recording)), recording.skipped) == (11, {"cam_01": 1})
+    assert "skipped 1 damaged frame(s)" in caplog.text
+
+
+@pytest.mark.parametrize(("name", "options"), [*CONTAINERS, ("cam1.ts", {"codec": "mpeg2video"})])
+def test_a_range_of_a_video_is_that_part_of_the_whole(tmp_path, caplog, name, options):
+    path = make_video(tmp_path / name, count=60, rate=25, **options)
+    whole = list(open_recording(path, CAMERAS[:1]).frames())
+    part = list(open_recording(path, CAMERAS[:1], Selection(1.0, 2.0)).frames())
+    assert [frame.stamp_ns for frame in part] == [n * PERIOD_NS for n in range(25, 50)]
+    np.testing.assert_array_equal([f.image for f in part], [f.image for f in whole[25:50]])
+    assert not caplog.text
+    with pytest.raises(InputError, match=r"the recording lasts 2\.[34]"):
+        open_recording(path, CAMERAS[:1], Selection(5.0))
+
+
+def test_a_video_that_ends_before_the_others_is_named(tmp_path, caplog):
+    make_video(tmp_path / "cam1.mp4", count=60)
+    make_video(tmp_path / "cam2.mp4", count=30)
+    assert len(list(open_recording(tmp_path, CAMERAS))) == 60
+    assert "cam2.mp4 ends after 1.00 s, but cam1.mp4 lasts 2.00 s" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -87,7 +116,7 @@ def test_a_video_may_end_only_a_little_before_the_others(tmp_path, caplog):
         (lambda folder: folder.rmdir(), "does not exist"),
         (lambda folder: (folder / "cam1.mp4").write_bytes(b""), "cannot read video"),
         (lambda folder: (folder / "cam1.mp4").write_text("text"), "cannot read video"),
-        (lambda folder: (folder / "a_0.db3").write_text(""), "reindex"),
+        (lambda folder: (folder / "a_0.db3").write_text(""), "not an SQLite file"),
         (lambda folder: (folder / "metadata.yaml").write_text("a: ["), "cannot read bag"),
         (lambda folder: make_raw_bag(folder / "bag", []), "holds one; give .*bag"),
         (lambda folder: make_video(folder / "cam3.mp4"), "cam3 has no calibration"),
@@ -140,18 +169,21 @@ def test_a_broken_image_is_skipped_and_counted(tmp_path, caplog):
     assert "skipped 1 image(s) of /lab/cam1/image_raw" in caplog.text
 
 
-def test_a_change_of_size_is_refused(tmp_path):
+def test_an_image_of_another_size_is_skipped_and_counted(tmp_path, caplog):
     smaller = ("/lab/cam1/image_raw", EPOCH_NS + 10**9, EPOCH_NS + 10**9, picture(0, 32, 24))
-    with pytest.raises(InputError, match="cam_01 change size to 32 × 24"):
-        list(open_recording(make_raw_bag(tmp_path / "bag", [*messages(), smaller]), CAMERAS))
+    recording = open_recording(make_raw_bag(tmp_path / "bag", [*messages(), smaller]), CAMERAS)
+    assert (len(list(recording)), recording.skipped) == (12, {"cam_01": 1})
+    assert "their size changed" in caplog.text
 
 
-@pytest.mark.parametrize("storage", list(StoragePlugin))
-def test_a_truncated_bag_is_refused(tmp_path, storage):
-    bag = make_raw_bag(tmp_path / "bag", messages(), storage)
-    cut(next(bag.glob("bag*")), 0.6)
-    with pytest.raises(InputError, match="cannot read bag"):
-        list(open_recording(bag, CAMERAS))
+def test_a_looping_bag_gives_both_passes_and_a_range_gives_one(tmp_path, caplog):
+    again = [(topic, ns + 10**9, *rest) for topic, ns, *rest in messages(20)]
+    bag = make_raw_bag(tmp_path / "bag", [*messages(20), *again])
+    one_pass = [EPOCH_NS + n * PERIOD_NS for n in range(20)]
+    assert [s.stamp_ns for s in open_recording(bag, CAMERAS, Selection(0.95))] == one_pass
+    assert not caplog.text
+    assert [s.stamp_ns for s in open_recording(bag, CAMERAS)] == 2 * one_pass
+    assert caplog.text.count("looping bag") == 1
 
 
 def test_a_bag_without_cameras_lists_its_topics(tmp_path):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from headwise.errors import InputError
@@ -39,3 +41,17 @@ def test_a_failure_leaves_nothing(tmp_path):
         (drafts / "a.csv").write_text("half")
         raise KeyboardInterrupt
     assert not list(tmp_path.iterdir())
+
+
+def test_an_interruption_while_saving_still_saves_all(tmp_path, monkeypatch):
+    replace = Path.replace
+
+    def interrupted(draft, target):
+        monkeypatch.undo()
+        replace(draft, target)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        save(tmp_path, "text")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bag", "truth.csv"]

@@ -50,6 +50,7 @@ def test_labels_need_only_time_id_position_and_pan(tmp_path):
     [
         "\ufeff" + LABELS.replace("\n", "\r\n"),
         LABELS.replace("\n", "\r"),
+        LABELS.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         LABELS.upper().replace("PAN_DEG", "Pan Deg"),
         LABELS.replace(",", ";").replace(".", ","),
         LABELS.replace(",", "\t"),
@@ -84,7 +85,7 @@ def test_files_as_people_save_them_give_the_clean_result(tmp_path, text):
         (LABELS.replace("0.25", '"1,234"'), "line 3: time is '1,234'.*thousands"),
         (LABELS.replace(",8,", ",7,"), "id 7 more than once at time 0.5"),
         (LABELS.replace("270", '"270'), "not valid CSV"),
-        (LABELS.encode("utf-16"), "save it as CSV UTF-8"),
+        (("Tür\n" + LABELS).encode("cp1252"), "save it as CSV UTF-8"),
     ],
 )
 def test_faults_name_their_cause(tmp_path, text, message):

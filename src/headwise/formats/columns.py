@@ -10,7 +10,7 @@ import numpy as np
 from headwise.geometry.angles import wrap
 from headwise.records import NANOSECONDS
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+_FORMULA_STARTS = ("=", "+", "-", "@", "'")
 _LARGEST = 1e12  # well within float32, and beyond any real measurement
 
 
@@ -35,7 +35,7 @@ class Column:
 
     def format(self, value: Any) -> str:
         """An apostrophe keeps a spreadsheet from running a user's text as a formula."""
-        text = str(value)
+        text = " ".join(str(value).splitlines()).strip()
         return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
 
     def parse(self, cell: str) -> Any:

@@ -49,6 +49,8 @@ def decode_picture(data: np.ndarray, what: str, flags: int = 0, encoding: str = 
     """A picture file's bytes as BGR. A grey one is a mosaic if `encoding` names a Bayer pattern."""
     if size := _declared_size(data.data):
         check_size(*size, what)
+    if _is_broken_png(data.data):
+        return None
     try:
         pixels = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | flags)
     except cv2.error:  # no bytes, or a size beyond OpenCV's limit
@@ -83,6 +85,19 @@ def _declared_size(data: memoryview) -> tuple[int, ...] | None:
             return width, height
         place += 1 if marker == 0xFF else 2 + length  # markers may be padded with 0xFF
     return None
+
+
+def _is_broken_png(data: memoryview) -> bool:
+    """Whether a chunk runs past the end. OpenCV would first allocate its length, up to 2 GB."""
+    place = len(_PNG_MAGIC) if data[:8] == _PNG_MAGIC else len(data)
+    while place + 8 <= len(data):
+        length, kind = struct.unpack_from(">I4s", data, place)
+        if kind == b"IEND":
+            return False
+        if not kind.isalpha():
+            return True
+        place += 12 + length
+    return place > len(data)
 
 
 def _raw(data: np.ndarray, message: Any) -> Image:

@@ -2,7 +2,6 @@
 
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -37,12 +36,16 @@ def read_model(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, np.ndar
         with np.load(path, allow_pickle=False) as archive:
             arrays = dict(archive)
         header = json.loads(arrays.pop(_HEADER).tobytes())
-        found_kind, version = header.pop("kind"), int(header.pop("format_version"))
-    except OSError as error:
+        found_kind, version = (
+            " ".join(header.pop("kind").split()),
+            int(header.pop("format_version")),
+        )
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise InputError(f"cannot open model {path}: {error.strerror}; check the path") from error
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError) as error:
+    except Exception as error:  # damage raises a dozen kinds, from zipfile, zlib, numpy and json
+        cause = " ".join(str(error).split())[:100]
         raise InputError(
-            f"{path} is damaged or is not a headwise model ({error}); copy or train it again"
+            f"{path} is damaged or is not a headwise model ({cause}); copy or train it again"
         ) from error
     if found_kind != kind:
         raise InputError(f"{path} holds a {found_kind} model; give a {kind} model instead")

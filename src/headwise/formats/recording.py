@@ -141,7 +141,7 @@ def _matched(source: Source, cameras: Sequence[Camera]) -> dict[str, Camera]:
 
 def _fitted(camera: Camera, stream: Stream) -> Camera:
     fitted = camera.for_stream(stream.width, stream.height)
-    if fitted is not camera:
+    if fitted is not camera and camera.is_sized:
         is_cropped = camera.is_cropped_to(stream.width, stream.height)
         _log.warning(
             "%s was calibrated at %d × %d but records %d × %d; taking that for %s",
