@@ -85,6 +85,24 @@ def test_mixed_rates_use_every_frame_at_the_fastest_rate():
     assert all(first[0] < second[0] for first, second in pairwise(sets))
 
 
+@pytest.mark.parametrize("rates", [(30, 25, 10), (30, 30, 5)])
+def test_a_slow_camera_seldom_holds_a_set_back_until_the_next(rates):
+    """A live node would drop the older of two sets that leave together."""
+    rng, grouper = np.random.default_rng(4), FrameGrouper("abc")
+    streams = [
+        stream(name, ticks(rate * rng.normal(1, 0.01), 20) + rng.uniform(0, 0.03))
+        for name, rate in zip("abc", rates, strict=True)
+    ]
+    released = Counter(len(grouper.add(frame)) for frame in arriving(*streams))
+    assert released[1] > 0.93 * 30 * 20
+    assert not grouper.dropped
+
+
+def test_one_late_frame_of_a_lone_camera_is_no_loop():
+    frames = arriving(stream("a", ticks(30)))
+    assert group([*frames[:20], frames[10], *frames[20:]], "a") == group(frames, "a")
+
+
 @pytest.mark.parametrize("lags", [{"a": 0.1}, {"b": 0.2, "c": 0.05}, {"c": 0.15}])
 def test_arrival_order_changes_no_set(lags):
     streams = mixed_rates()

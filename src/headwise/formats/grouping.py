@@ -22,7 +22,9 @@ _PATIENCE_PERIODS = 3  # slow cameras get this long instead
 _ASSUMED_PERIOD_NS = NANOSECONDS // 60  # until a camera has shown its rate
 _WINDOW_PERIODS = 0.8
 _MAX_WINDOW_NS = NANOSECONDS // 10
-_EARLIEST_PERIODS = 0.75  # jitter can bring a camera's next frame this close to its last
+# How early jitter may bring a frame, in periods of the fastest camera. Allowing a slow camera as
+# much would hold a set back until the next one is complete, and a live node drops the older.
+_JITTER_PERIODS, _SLOW_JITTER_PERIODS, _SLOW_PERIODS = 0.25, 0.1, 1.1
 _REORDERING_PERIODS = 2.5  # a longer step back is a jump of the clock
 _CONVINCING_STRAYS = 6
 
@@ -142,10 +144,12 @@ class FrameGrouper:
     def _may_deliver(self, stream: _Stream, end_ns: int) -> bool:
         if stream.waiting or stream.strays or not self._is_running(stream):
             return False
-        return (
-            stream.latest_ns is None
-            or end_ns - stream.latest_ns >= _EARLIEST_PERIODS * stream.period_ns
-        )
+        if stream.latest_ns is None:
+            return True
+        period_ns = stream.period_ns
+        is_slow = period_ns > _SLOW_PERIODS * self._period_ns
+        jitter_ns = self._period_ns * (_SLOW_JITTER_PERIODS if is_slow else _JITTER_PERIODS)
+        return stream.latest_ns + period_ns - jitter_ns <= end_ns
 
     def _form_set(self, members: list[_Stream]) -> FrameSet:
         frames = tuple(stream.take() for stream in members)
@@ -177,6 +181,8 @@ class FrameGrouper:
                 followers.append(stream)
             else:
                 others.append(stream)
+        if stamp_ns < self._newest_ns and len(leader.strays) < 2:
+            return []  # one late frame is no loop, and must not cost every track
         is_unanimous = not any(o.latest_ns is not None and self._is_running(o) for o in others)
         still_heard = sum(not other.strays and other.latest_arrival > since for other in others)
         is_majority = len(leader.strays) == _CONVINCING_STRAYS and len(followers) > still_heard

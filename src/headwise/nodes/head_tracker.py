@@ -53,7 +53,7 @@ class HeadTrackerNode(RoomNode):
 
     def _level(self, found: Callable[[Rig], None], rig: Rig) -> None:
         level = partial(level_rig, rig, up=self.room.up, model=self._model)
-        if needs_people(rig, self.room.up):
+        if needs_people(rig, self.room.up) and not self._model:
             self.rig = rig  # its cameras' names and sizes are already right
             LiveLevelling(self, self.cameras(), level, found)
         else:

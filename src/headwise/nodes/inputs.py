@@ -18,7 +18,7 @@ from headwise.records import Table
 from headwise.settings import Settings, parameter
 
 LOOK_EVERY_S, _LOOK_WHILE_HEARD_S = 0.25, 2.0
-_SILENT_AFTER_S, LOG_AFTER_S = 1.0, 5.0
+SILENT_AFTER_S, LOG_AFTER_S = 1.0, 5.0
 _HAS_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # Humble's rclpy passes none on
 
 
@@ -123,7 +123,7 @@ class Input:
             return
         self._heard_at = self._heard_at or now
         silence_s = now - self._heard_at
-        if silence_s > _SILENT_AFTER_S or not count:
+        if silence_s > SILENT_AFTER_S or not count:
             self.health.fault = ". ".join(filter(None, [self._needed_once, self.explain_silence()]))
         # A player in lock step holds everything back until all nodes are up, and says so itself.
         if silence_s > LOG_AFTER_S and (count or not self._node.lossless):

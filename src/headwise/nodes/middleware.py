@@ -25,7 +25,7 @@ _PEER_VARIABLES = (
     "CYCLONEDDS_URI",
 )
 _SHARED_MEMORY = Path("/dev/shm")
-_LEAST_SHARED_BYTES = 512 << 20  # every process of a graph takes a segment of 64 MB
+_LEAST_SHARED_BYTES = 512 << 20  # each process of a graph takes a segment of up to 64 MB
 
 # RTPS gives each domain 250 ports. Above 101 they reach Linux's ephemeral range.
 _PRIVATE_DOMAINS = range(30, 102)
@@ -34,9 +34,13 @@ _FIRST_PORT, _PORTS_PER_DOMAIN, _FIRST_PARTICIPANT_OFFSET = 7400, 250, 10
 _log = logging.getLogger(__name__)
 
 
-def profile_variables(environment: Mapping[str, str]) -> dict[str, str]:
-    """What selects our shared-memory profile; nothing if the user has chosen transports."""
-    if any(map(environment.get, _TRANSPORT_VARIABLES)) or any(
+def profile_variables(environment: Mapping[str, str], small: bool = False) -> dict[str, str]:
+    """What selects our shared-memory profile; nothing if the user has chosen transports.
+
+    The segment is the sender's and wholly resident, so most processes take a `small` one.
+    """
+    chosen = [value for name in _TRANSPORT_VARIABLES if (value := environment.get(name))]
+    if any(Path(value).parent != _PROFILES for value in chosen) or any(
         Path(name).exists() for name in _PROFILES_IN_WORKING_FOLDER
     ):
         return {}
@@ -50,7 +54,7 @@ def profile_variables(environment: Mapping[str, str]) -> dict[str, str]:
         environment.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST"
         and _rclpy_version() > _HUMBLE
     )
-    profile = _PROFILES / ("fastdds_localhost.xml" if is_local else "fastdds.xml")
+    profile = _PROFILES / f"fastdds{'_localhost' * is_local}{'_small' * small}.xml"
     old_variable, new_variable = _PROFILE_VARIABLES
     return {old_variable if _rclpy_version() <= _JAZZY else new_variable: str(profile)}
 

@@ -117,7 +117,8 @@ class RoomNode(HeadwiseNode):
         if (width, height) != self._sizes.get(camera.name, (camera.width, camera.height)):
             camera.for_stream(width, height)
             self._sizes[camera.name] = width, height
-            self.get_logger().info(
-                f"{camera.name} was calibrated at {camera.width} × {camera.height} and sends "
-                f"{width} × {height}; its intrinsics are fitted to that"
-            )
+            if camera.is_sized:
+                self.get_logger().info(
+                    f"{camera.name} was calibrated at {camera.width} × {camera.height} and sends "
+                    f"{width} × {height}; its intrinsics are fitted to that"
+                )
