@@ -26,7 +26,7 @@ def bgr_image(image: object, is_rgb: bool, name: str = "the image") -> Image:
     """The image as stages take it; a copy only where that is needed."""
     if fault := _image_fault(image):
         raise InputError(f"{name} {fault}")
-    return np.require(swapped(np.asarray(image), is_rgb), requirements="CW")
+    return np.require(swapped(np.asarray(image), is_rgb), requirements=("C", "W"))
 
 
 def swapped(image: Image, is_rgb: bool) -> Image:
@@ -69,7 +69,7 @@ class Clock:
     def stamp_ns(self, time: object) -> int:
         if not isinstance(time, Real) or not abs(float(time)) < _LATEST_S:
             raise InputError(f"time is {time!r}; give a number of seconds")
-        whole = math.floor(time)  # apart, since a float cannot hold a date in nanoseconds
+        whole = math.floor(float(time))  # apart, since a float cannot hold a date in nanoseconds
         stamp_ns = whole * NANOSECONDS + round((float(time) - whole) * NANOSECONDS)
         if self._last_ns is not None and stamp_ns <= self._last_ns:
             raise InputError(

@@ -11,8 +11,7 @@ from headwise.records import Table
 
 def file_rows(table: Table, columns: Sequence[Column], **others: Any) -> np.ndarray:
     """A structured array. `others` fills the columns that the table lacks."""
-    kinds = {str: object, float: float, np.int64: np.int64}
-    fields = [(c.name, float if isinstance(c, Time) else kinds[c.dtype]) for c in columns]
+    fields = [(column.name, _kind(column)) for column in columns]
     rows = np.zeros(len(table.rows), fields)
     for column in columns:
         if isinstance(column, Time):
@@ -22,3 +21,8 @@ def file_rows(table: Table, columns: Sequence[Column], **others: Any) -> np.ndar
         else:
             rows[column.name] = (others if column.key in others else table.rows)[column.key]
     return rows
+
+
+def _kind(column: Column) -> type:
+    """Text is held as objects, so that tables with names of any length join."""
+    return float if isinstance(column, Time) else object if column.dtype is str else column.dtype

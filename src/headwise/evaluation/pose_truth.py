@@ -134,7 +134,8 @@ class PoseTruth:
         patterns = [p if p.startswith(("/", "*")) else f"/{p}" for p in patterns]
         topics = {t for t in self._topics for p in patterns if _names(p.partition(":")[0], t)}
         is_chosen: dict[str, bool] = {}
-        heard_ns, first_poses = array("q"), {}
+        first_poses: dict[str, tuple[float, ...]] = {}
+        heard_ns = array("q")
         wanted = topics.union(self._tf_topics if self._choice.frame else ())
         for topic, received_ns, message in self._bag.messages(sorted(wanted)) if topics else ():
             if self._choice.frame and topic in self._tf_topics:

@@ -13,7 +13,7 @@ from headwise.formats.attention_files import ATTENTION_FILE, GROUPS_FILE
 from headwise.formats.calibration import read_rig
 from headwise.formats.csv_file import read_csv
 from headwise.formats.run_file import RIG_FILE, TIMING_COLUMNS, TIMING_FILE, read_run
-from headwise.geometry.level import Level
+from headwise.geometry.level import Level, parse_up
 from headwise.geometry.rig import Rig
 from headwise.records import NANOSECONDS, Table
 
@@ -32,7 +32,8 @@ class Result:
             )
         self.folder, self.run = folder, read_run(folder)
         self.kind = self.run.kind if self.run and self.run.kind in kinds else kinds[0]
-        self.level = Level(tuple(self.run.up)) if self.run else Level()
+        x, y, z = parse_up(str(list(self.run.up)) if self.run else "z").tolist()
+        self.level = Level((x, y, z))
 
     def read_heads(self) -> np.ndarray:
         return self.levelled(files.read_head_rows(self.folder / _TABLES["room"]))

@@ -21,6 +21,7 @@ _DELIMITERS = ",;\t"
 _MAX_TITLE_LINES = 50
 _CHUNK_ROWS = 50_000
 _UNKNOWN = ("", "nan", "na", "n/a", "null")
+_NO_NAMES = ("", "total", "grand total")  # a spreadsheet's row of sums would pass for data
 
 
 class CsvWriter:
@@ -135,6 +136,8 @@ class _Reader:
 
     def _parse(self, column: Column, cell: str) -> Any:
         if column.dtype is str:
+            if column.default is None and cell.lower() in _NO_NAMES:
+                raise self._fault(f"{column.name} is {cell!r}; give a name, or remove the row")
             return column.parse(cell)
         if column.default is not None and cell.lower() in _UNKNOWN:
             return column.default

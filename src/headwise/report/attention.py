@@ -67,7 +67,8 @@ def _totals(title: str, looks: np.ndarray) -> Grid:
     totals: Counter[tuple[str, str]] = Counter()
     for pair, seconds in zip(looks[["id", "target"]].tolist(), _seconds(looks), strict=True):
         totals[pair] += seconds
-    people, targets = _busiest(looks, "id"), _busiest(looks, "target")
+    people = _busiest(looks, "id")
+    targets = _busiest(looks[np.isin(looks["id"], people)], "target")
     values = np.array([[totals[person, t] or np.nan for t in targets] for person in people])
     decimals = int(max(totals.values()) < 100)
     return Grid(title, "looked at", "who looks", targets, people, values, decimals)

@@ -25,7 +25,7 @@ Scale = Callable[[float], float]
 
 def scale_of(figures: Sequence[Figure]) -> tuple[float, float]:
     """The least and the greatest value in any of the figures, and 0."""
-    arrays = [np.zeros(1)]
+    arrays: list[Floats] = [np.zeros(1)]
     for figure in figures:
         if isinstance(figure, Curves):
             arrays += figure.series.values()

@@ -19,7 +19,6 @@ from headwise.evaluation.rows import (
 from headwise.evaluation.truth import TruthSource
 from headwise.face.tables import DEVIATIONS_90
 from headwise.geometry.angles import separation
-from headwise.records import NANOSECONDS
 from headwise.report.content import (
     HIGHER,
     LOWER,
@@ -138,7 +137,7 @@ def _add_scores(section: Section, pairing: Pairing, timeline: Timeline | None) -
         title = "Mean distance error (%)"
         figures.append(_by_distance(title, "true distance (m)", true, 100 * distance_errors))
     badness = yaw_errors if np.isfinite(yaw_errors).any() else distance_errors
-    worst = worst_moments(found["stamp_ns"], badness, NANOSECONDS if timeline else 0)
+    worst = worst_moments(found["stamp_ns"], badness, is_timed=timeline is not None)
     if len(worst):
         figures.append(_worst_faces(found[worst], true[worst], timeline))
 

@@ -105,9 +105,9 @@ def _plan(places: np.ndarray, pairing: Pairing | None, timeline: Timeline) -> Se
         section.figures = [Listing("Worst moments", headings, rows, seek_s)] if rows else []
         section.title, section.about = "Plan and worst moments", f"{about} Rings are the truth."
         true, worst = pairing.true, np.searchsorted(moments_ns, found["stamp_ns"][worst])
-    marks = [_marks(rows, moments_ns, reach_ns) for rows in (places, true)]
+    discs, rings = (_marks(rows, moments_ns, reach_ns) for rows in (places, true))
     times_s, operator = timeline.seconds(moments_ns), ("operator", 0.0, 0.0, 0.0)
-    section.figures.insert(0, plan("Seen from above (m)", times_s, *marks, [operator], worst))
+    section.figures.insert(0, plan("Seen from above (m)", times_s, discs, rings, [operator], worst))
     return section
 
 

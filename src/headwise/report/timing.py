@@ -17,7 +17,9 @@ _MOST_CURVES = 10
 def timing_section(result: Result, frames_ns: Mapping[str, Ints], timeline: Timeline) -> Section:
     """`frames_ns` has each source's distinct stamps, in order; it is empty for stills."""
     about = "A gap is where a frame or more is missing from the output."
-    if result.timing is None:
+    if not frames_ns:
+        about = "Stills have no rate. --timing records processing times."
+    elif result.timing is None:
         about += " Frames with nobody in them count as missing. --timing records processing times."
     section = Section("timing", "Timing", about)
     steps_ns = {name: np.diff(stamps) for name, stamps in frames_ns.items() if len(stamps) > 1}
@@ -28,7 +30,7 @@ def timing_section(result: Result, frames_ns: Mapping[str, Ints], timeline: Time
         section.metrics = [
             Metric("frames", "frames", sum(map(len, frames_ns.values())), "count"),
             Metric("rate_hz", "output rate" + " of a camera" * (len(frames_ns) > 1), rate, "hz"),
-            Metric("gaps", "gaps", gaps, "count", LOWER),
+            Metric("gaps", "gaps", int(gaps), "count", LOWER),
             Metric("longest_step_s", "longest wait", percentile(steps_s, 100), "s", LOWER),
         ]
     if steps_ns:
@@ -46,7 +48,7 @@ def timing_section(result: Result, frames_ns: Mapping[str, Ints], timeline: Time
             Metric("mean_processing_ms", "mean processing time", mean(spent_ms), "ms", LOWER),
             Metric("p99_processing_ms", "its 99th percentile", p99_ms, "ms", LOWER),
         ]
-        edges = np.arange(1, 11) * round_step(np.nan_to_num(p99_ms), 10)
+        edges = np.arange(1, 11) * round_step(np.nan_to_num(2 * percentile(spent_ms, 50)), 10)
         title = "Processing time (% of frames)"
         section.figures.append(histogram(title, "up to (ms)", spent_ms, edges))
     return section
