@@ -1,6 +1,7 @@
 # An example rig: a 6 × 5 m room with a camera in each corner, 2.6 m up.
-# The world is in metres, with z up and the floor at z = 0. See docs/formats.md.
+# The world is in metres, with z up and the floor at z = 0. See docs/calibration.md.
 format_version: 1
+# up: -y  # only where z is not up; without it, up is then estimated from the people
 
 cameras:
   cam1:  # matches the video cam1.mp4, or the topic cam1/image_raw

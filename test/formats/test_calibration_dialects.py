@@ -113,7 +113,7 @@ def test_a_lens_with_no_size_takes_its_streams_unless_that_is_far_off(tmp_path):
     rig = rig_from_text(rig_text(read_rig(samples.stereo(tmp_path))))
     fitted = rig["cam1"].for_stream(*SIZE)
     assert (fitted.width, fitted.height, fitted.matrix.tolist()) == (*SIZE, K.tolist())
-    with pytest.raises(InputError, match="about 1300 × 700.*640 × 360"):
+    with pytest.raises(InputError, match=r"about 1300 × 700.*640 × 360"):
         rig["cam1"].for_stream(640, 360)
 
 

@@ -28,6 +28,7 @@ def test_however_an_editor_saves_it(tmp_path, name, text, line_end, encoding):
     [
         ("a.yaml", "name: Tür".encode("cp1252"), "save it as UTF-8"),
         ("a.yaml", b"a:\n\tb: 1", r"a tab.*line 2"),
+        ("a.toml", "a =\xa01".encode(), "no-break spaces"),
         ("a.yaml", b"[" * 500_000, "nests deeper"),
         ("a.yaml", b"a: &a [*a]", "recursive"),
         ("a.json", b"[" * 500_000, "nests deeper"),

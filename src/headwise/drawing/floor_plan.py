@@ -10,6 +10,7 @@ from headwise.drawing.people import Colour, person_colour
 from headwise.drawing.sight_lines import draw_groups, draw_sight_lines
 from headwise.geometry.angles import direction, pan_and_tilt
 from headwise.geometry.camera import Camera
+from headwise.geometry.level import spell_direction
 from headwise.geometry.rig import Rig
 from headwise.geometry.triangulation import triangulate
 from headwise.records import Table, positions
@@ -24,7 +25,7 @@ _MAX_GRID_LINES = 20
 
 
 class FloorPlan:
-    """+x points right and +y up. The plan widens when somebody walks off its edge."""
+    """Pan 0 points right. The plan widens when somebody walks off its edge."""
 
     def __init__(self, rig: Rig, width: int, height: int) -> None:
         self._rig, self._size = rig, np.array([width, height])
@@ -91,12 +92,16 @@ class FloorPlan:
         for column, row in np.round(self._pixels(crossings)).astype(int):
             self._background[:, max(column, 0) : max(column + 1, 0)] = _GRID
             self._background[max(row, 0) : max(row + 1, 0)] = _GRID
-        caption = f"{step_m:.0f} m grid, x right, y up"
+        right, up = (spell_direction(axis).lstrip("+") for axis in self._rig.level.axes[:2])
+        axes = "pan 0 to the right" if "," in right + up else f"{right} right, {up} up"
+        caption = f"{step_m:.0f} m grid, {axes}"
         pen.text(self._background, caption, self._size - 6, pen.MUTED, anchor=(1, 1))
 
     def _draw_camera(self, camera: Camera) -> None:
         spot, pan = camera.position[:2], float(pan_and_tilt(camera.rotation[2])[0])
-        half_view = np.arctan(camera.width / 2 / camera.focal_px)
+        is_on_its_side = abs(camera.rotation[0, 2]) > abs(camera.rotation[1, 2])
+        across_px = camera.height if is_on_its_side else camera.width
+        half_view = np.arctan(across_px / 2 / camera.focal_px)
         px = 1 / self._px_per_m
         pen.fill(self._background, self._wedge(spot, pan, half_view, 70 * px), pen.LIGHT, 0.07)
         pen.fill(self._background, self._wedge(spot, pan, half_view, 18 * px), pen.MUTED)

@@ -1,5 +1,6 @@
 """Calibrations in any supported format, from files or from tf. See docs/calibration.md."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -117,6 +118,9 @@ def _checked(calibration: Calibration, source: str) -> Calibration:
     with faults_in(source):
         if not calibration.cameras:
             raise InputError(f"it describes no camera; {_SUPPORTED}")
+        for name in (*(camera.name for camera in calibration.cameras), *calibration.targets):
+            if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+                raise InputError(f"the name {name} holds a control character; rename it")
         check_distinct(camera.name for camera in calibration.cameras)
     return calibration
 

@@ -92,4 +92,5 @@ def faults_in(source: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(" ".join(f"{source}: {error}".splitlines())) from error
+        message = (c if c.isprintable() else ascii(c)[1:-1] for c in f"{source}: {error}")
+        raise InputError("".join(message)) from error

@@ -25,7 +25,9 @@ def parse_lens(top: Entry, default_name: str) -> Camera:
     """A ROS `camera_info` file, or what OpenCV's programs write for one camera."""
     name = top.text("camera_name") or default_name
     matrix = top.numbers(top.first_of("camera_matrix", "cameraMatrix"), 9)
-    distortion = top.numbers(top.first_of("distortion_coefficients", "dist_coeffs", "distCoeffs"))
+    distortion = top.distortion(
+        top.first_of("distortion_coefficients", "dist_coeffs", "distCoeffs")
+    )
     fisheye = is_fisheye(top.text("distortion_model"), name) or top.flag("fisheye_model")
     if "cameraResolution" in top:
         width, height = top.numbers("cameraResolution", 2).tolist()
@@ -135,7 +137,7 @@ def parse_panoptic(listed: list[Any]) -> Calibration:
     calibration = Calibration()
     for index, values in enumerate(listed):
         entry = Entry(values, f"camera number {index + 1}")
-        kind, name = entry.text("type"), entry.text("name") or str(index)
+        kind, name = entry.text("type").lower(), entry.text("name") or str(index)
         name = f"{kind}_{name}" if kind in ("hd", "vga") else name
         entry.owner = f"camera {name}"
         camera = entry.posed(entry.lens(name, "resolution", "K", "distCoef", False), "R", "t")

@@ -61,9 +61,17 @@ class Entry:
     def number(self, key: str) -> float:
         return float(self.numbers(key, 1)[0])
 
+    def distortion(self, key: str) -> Floats:
+        """Having no fixed length, this list would silently take `0,08` for two numbers."""
+        values = self.numbers(key)
+        is_whole = values == np.round(values)
+        if np.any(is_whole[:-1] & is_whole[1:] & (values[1:] != 0)):
+            raise InputError(f"the {key} of {self.owner} seems to have decimal commas; use points")
+        return values
+
     def lens(self, name: str, size: str, matrix: str, distortion: str, fisheye: bool) -> Camera:
         """From the keys that hold each part."""
-        parts = self.numbers(matrix, 9), self.numbers(distortion)
+        parts = self.numbers(matrix, 9), self.distortion(distortion)
         if isinstance(self[size], str) and self.text(size).lower() == UNKNOWN_SIZE:
             return unsized(name, *parts, fisheye=fisheye)
         width, height = map(round, self.numbers(size, 2).tolist())

@@ -66,7 +66,7 @@ def parse_multiview(top: Entry) -> Calibration:
 
 def _lens(top: Entry, name: str, matrix: str, distortion: str, width: str, height: str) -> Camera:
     """These programs often leave out the image's size, or write it as -1."""
-    parts = top.numbers(matrix, 9), top.numbers(distortion)
+    parts = top.numbers(matrix, 9), top.distortion(distortion)
     if width not in top or top.number(width) <= 0:
         return unsized(name, *parts)
     return Camera(name, round(top.number(width)), round(top.number(height)), *parts)

@@ -70,9 +70,9 @@ def parse_document(text: str, syntax: str, source: str) -> Any:
     except RecursionError as error:
         raise _too_nested(source) from error
     except (yaml.YAMLError, ValueError, OverflowError, ElementTree.ParseError) as error:
-        raise InputError(
-            f"{source} is not valid {syntax}: {_problem(error)}; correct it"
-        ) from error
+        remedy = "replace its no-break spaces" if "\N{NO-BREAK SPACE}" in text else "correct it"
+        problem = _problem(error) if text.strip() else "it is empty"
+        raise InputError(f"{source} is not valid {syntax}: {problem}; {remedy}") from error
     _check_extent(source, document)
     return document
 

@@ -64,6 +64,12 @@ def could_be_up(up: Floats, cameras: Sequence[Camera]) -> bool:
     return bool(np.max(forwards(cameras) @ up) < np.sin(_STEEPEST_RISE))
 
 
+def look_up_along_z(cameras: Sequence[Camera]) -> bool:
+    """Whether they do so beyond doubt, so that z cannot be up."""
+    rises = forwards(cameras) @ UP
+    return bool(rises.max() > 0.5 or rises.mean() > 0.15)
+
+
 def known_rolls(cameras: Sequence[Camera], rolls_deg: Mapping[str, float]) -> Floats:
     return np.radians([rolls_deg.get(camera.name, 0.0) for camera in cameras])
 
@@ -86,9 +92,8 @@ def forwards(cameras: Sequence[Camera]) -> Floats:
 
 def require_z_up(cameras: Sequence[Camera]) -> None:
     """Refuse a frame in which cameras are not upright and also look upwards, as no room's do."""
-    rises = forwards(cameras) @ UP
-    if estimate_up(cameras, {}) is not UP and (rises.max() > 0.5 or rises.mean() > 0.15):
-        steepest = cameras[int(rises.argmax())]
+    if estimate_up(cameras, {}) is not UP and look_up_along_z(cameras):
+        steepest = cameras[int(np.argmax(forwards(cameras) @ UP))]
         raise InputError(
             f"the calibration's z axis does not point up, as {steepest.name} looks along it; "
             "add `up` to the rig file, or level the rig with `level_rig`"

@@ -25,10 +25,10 @@ from headwise.vision.sightings import look
 _MOMENTS_S = (0.0, 0.5, 1.0, 2.0, 3.0, 5.0, 8.0, 13.0, 20.0)
 _MOST_CANDIDATES, _ENOUGH_MOMENTS = 6, 3
 _SAME_CANDIDATE = np.radians(25)
-_CLEAR_LEAD = 8.0  # in the summed log odds of heads
+_CLEAR_LEAD = 15.0  # in the summed log odds of heads
 _LEAST_ROLL_ERROR, _HEAD_LEAN, _SEARCHED_LEAN = np.radians([3.0, 20.0, 45.0])
-_HEAD_HEIGHT_SPREAD_M = 0.25
-_NEAR_AXIS, _NEAR_Z = np.radians([6.0, 20.0])
+_PITCH_SPREAD, _HEAD_HEIGHT_SPREAD_M = np.radians(15), 0.25
+_NEAR_AXIS, _NEAR_Z = np.radians(6), np.radians([10.0, 30.0])
 
 
 def needs_people(rig: Rig, up: str = "auto") -> bool:
@@ -58,7 +58,7 @@ def level_rig(
     candidates = _candidates(own)
     if found := _by_people(own, candidates, frame_sets or ()):
         return own.levelled(upright.level_about(_refined(own, found), own.cameras, BY_PEOPLE))
-    upward = UP if upright.could_be_up(UP, own.cameras) else _tidied(candidates[0], _NEAR_AXIS)
+    upward = _tidied(candidates[0], _NEAR_AXIS) if upright.look_up_along_z(own.cameras) else UP
     return own.levelled(upright.level_about(upward, own.cameras, BY_MOUNTS))
 
 
@@ -69,7 +69,7 @@ def _is_auto(up: str) -> bool:
 def _as_trained(own: Rig, model: PanModel) -> Level:
     rotations = np.stack([camera.rotation for camera in own.cameras])
     upward = np.einsum("ni,nij->j", model.camera_poses[:, :3, 2], rotations)
-    upward = _tidied(upward / np.linalg.norm(upward), np.radians(2))
+    upward = _tidied(upward / np.linalg.norm(upward), _NEAR_AXIS / 2)
     x, y, z = upward.tolist()
     floor = np.mean(own.positions @ upward - model.camera_poses[:, 3, 2])
     return Level((x, y, z), 0.0 if z == 1 else round(float(floor), 2), BY_MODEL)
@@ -162,22 +162,30 @@ def _refined(rig: Rig, trial: _Trial) -> Floats:
     information = 2 * people * lines.T @ lines / len(lines) / _HEAD_LEAN**2
     information += strides.T @ strides / trial.moments / _HEAD_HEIGHT_SPREAD_M**2
     information += (np.eye(3) - np.outer(trial.up, trial.up)) / _SEARCHED_LEAN**2
-    rough, _ = _least_known(information, trial.up)
+    forwards = upright.forwards(rig.cameras)
+    swings = forwards - forwards.mean(axis=0)  # cameras are pitched about alike
+    information += swings.T @ swings / _PITCH_SPREAD**2
+    rough, _ = _squarest(information, trial.up)
     rolls = _quarter_turns(rough, rig.cameras)
     horizons, mounted = upright.horizons(rig.cameras, rolls), upright.mounted_up(rig.cameras, rolls)
-    roll_error = max(_roll_error(mounted, rig.cameras), _LEAST_ROLL_ERROR)
-    up, error = _least_known(information + horizons.T @ horizons / roll_error**2, rough)
-    if up[2] > np.cos(_NEAR_Z):
+    # Any two horizons fit some direction exactly, so the people judge how level they are too.
+    squares = np.sum(np.square(horizons @ mounted)) + np.mean(np.square(horizons @ rough))
+    roll_error = max(np.sqrt(squares / (len(horizons) - 1)), _LEAST_ROLL_ERROR)
+    up, error = _squarest(information + horizons.T @ horizons / roll_error**2, rough)
+    if up[2] > np.cos(np.clip(3 * error, *_NEAR_Z)):  # far more calibrations are z-up than near it
         return UP
     # The mounts alone give one answer for every recording, so that one pan model serves them all.
     up = mounted if mounted @ up > np.cos(_NEAR_AXIS) else up
     return _tidied(up, max(error, _NEAR_AXIS))
 
 
-def _least_known(information: Floats, near: Floats) -> tuple[Floats, float]:
-    """The direction that is least level, and its standard error."""
-    weights, directions = np.linalg.eigh(information)
-    return directions[:, 0] * np.copysign(1, directions[:, 0] @ near), float(weights[1] ** -0.5)
+def _squarest(information: Floats, near: Floats) -> tuple[Floats, float]:
+    """Least squares among directions `near` one, and the standard error.
+
+    The free minimum would slide to the line of sight, which is square to all that a view shows.
+    """
+    up = np.linalg.solve(information + 1e-6 * np.eye(3), near)
+    return up / np.linalg.norm(up), float(np.linalg.eigvalsh(information)[1] ** -0.5)
 
 
 def _tidied(up: Floats, tolerance: float) -> Floats:
