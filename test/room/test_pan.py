@@ -1,19 +1,22 @@
 """Fusing views, filtering on the circle, and the model's file."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from room_tools import filmed_party, party_model
 
 from headwise.errors import InputError
-from headwise.geometry.angles import direction, pan_and_tilt, separation
+from headwise.geometry.angles import direction, pan_and_tilt
 from headwise.geometry.rig import Rig
-from headwise.records import NANOSECONDS, Table
+from headwise.records import Table
 from headwise.room.classifier import PanClassifier
 from headwise.room.consensus import consensus
 from headwise.room.pan_model import PanModel
 from headwise.room.tables import feature_type
+
+DATA = Path(__file__).parent / "data"
 
 
 def head(*views):
@@ -44,12 +47,13 @@ def test_doubt_grows_as_views_are_lost_or_disagree():
     assert np.all(np.diff([consensus(head(*each)).spread[0] for each in views]) > 0)
 
 
-def test_two_turns_pass_through_the_classes_in_order_with_no_jump():
-    classifier, pans = PanClassifier(party_model()), np.arange(0, 720, 3)
-    steps = (Table(i * NANOSECONDS // 30, head((pan, 5), (pan, 5))) for i, pan in enumerate(pans))
-    rows = np.concatenate([classifier.step(table).rows for table in steps])
-    assert np.degrees(separation(rows["pan"], np.radians(pans))).max() < 5
-    assert set(np.diff(rows["pan_class"].astype(int)) % 8) == {0, 1}
+def test_a_model_that_version_0_1_0_taught_gives_its_old_answers_even_once_saved_again(tmp_path):
+    """That version wrote both files."""
+    PanModel.load(DATA / "taught-0.1.0.npz").save(tmp_path / "model.npz")
+    with np.load(DATA / "taught-0.1.0-answers.npz") as old:
+        for path in (DATA / "taught-0.1.0.npz", tmp_path / "model.npz"):
+            for name, values in PanModel.load(path).estimate(old["rows"])._asdict().items():
+                np.testing.assert_allclose(values, old[name], atol=1e-4)
 
 
 def test_a_saved_model_gives_the_same_pans(tmp_path):

@@ -19,6 +19,8 @@ _TURN_MEMORY_S, _LEAD_S = 0.1, 0.025  # a turning head is judged by where it is 
 _NEARNESS = 0.6  # the power of the range by which a thing draws fewer looks
 _OPACITY, _SHADOW_IN_CONES = 0.7, 1.25  # of a nearer thing that the head points at
 _LEAST_BELIEF = 0.3
+# Some people carry their heads low, and some faces read so. Seconds of looking reveal it.
+_HABIT_PRIOR_S, _HABIT_MEMORY_S, _WIDEST_HABIT_IN_CONES = 3.0, 30.0, 0.7
 
 
 class Gaze:
@@ -34,6 +36,9 @@ class Gaze:
         self._beliefs = np.zeros((0, len(self._fixed)))
         self._slips = np.zeros((2, *self._beliefs.shape))  # how fast `_offsets` change
         self._offsets = self._slips.astype(complex)  # pan from each thing, and tilt, as phases
+        self._habits = np.zeros(
+            (2, 0, 1)
+        )  # seconds spent looking, and tilt's miss summed over them
 
     def step(self, states: np.ndarray, dt: float) -> list[int]:
         ids, heads = states["id"].tolist(), positions(states)
@@ -46,7 +51,8 @@ class Gaze:
         self._note_turns(aside, own_tilts, dt)
 
         lead = _LEAD_S * self._slips[:, :, :1]
-        misses = ((aside + lead[0]) * np.cos(tilts)) ** 2 + (own_tilts + lead[1] - tilts) ** 2
+        above = own_tilts + lead[1] - tilts
+        misses = ((aside + lead[0]) * np.cos(tilts)) ** 2 + (above - self._usual_tilt_miss()) ** 2
         misses[:, 0] = np.inf
         np.fill_diagonal(misses[:, len(self._fixed) :], np.inf)
         fits = self._fits(misses, np.nan_to_num(states["pan_interval"]))
@@ -56,6 +62,7 @@ class Gaze:
         lasting = self._beliefs * np.exp(-dt / _DWELL_S * restlessness)
         beliefs = lasting + _shares(fresh) * np.maximum(1 - lasting.sum(axis=1, keepdims=True), 0)
         self._beliefs = _shares(beliefs * fits ** min(dt / _ERROR_MEMORY_S, 1) + 1e-12)
+        self._note_habits(above, dt)
 
         votes = self._beliefs.copy()
         votes[:, 0] = _LEAST_BELIEF
@@ -68,7 +75,7 @@ class Gaze:
             carried(carried(values, self._ids, ids, -2), *columns, -1)
             for values in (self._beliefs, self._slips, self._offsets)
         )
-        self._ids = ids
+        self._habits, self._ids = carried(self._habits, self._ids, ids, 1), ids
 
     def _note_turns(self, aside: Floats, tilts: Floats, dt: float) -> None:
         """A head that follows a walker turns, but does not slip off them."""
@@ -77,6 +84,15 @@ class Gaze:
             turns = np.angle(offsets * self._offsets.conj() + 1e-9)  # 0 for a newcomer
             self._slips += (turns / dt - self._slips) * -math.expm1(-dt / _TURN_MEMORY_S)
         self._offsets = offsets
+
+    def _note_habits(self, above: Floats, dt: float) -> None:
+        looks = self._beliefs[:, 1:] * min(dt, _ERROR_MEMORY_S)
+        news = np.stack([looks, looks * above[:, 1:]]).sum(axis=2, keepdims=True)
+        self._habits = self._habits * math.exp(-dt / _HABIT_MEMORY_S) + news
+
+    def _usual_tilt_miss(self) -> Floats:
+        (seconds, misses), widest = self._habits, _WIDEST_HABIT_IN_CONES * self._cone
+        return np.clip(misses / (seconds + _HABIT_PRIOR_S), -widest, widest)
 
     def _fits(self, misses: Floats, intervals: Floats) -> Floats:
         """The likelihood of each squared miss. A vague head fits nothing better than anything."""

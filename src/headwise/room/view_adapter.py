@@ -1,4 +1,4 @@
-"""What a room has taught about each view of a head: how to correct its pan."""
+"""The correction of each view's pan that models taught by version 0.1.0 carry."""
 
 from dataclasses import dataclass
 
