@@ -105,7 +105,10 @@ def test_positions_stay_in_a_frame_whose_y_points_down(room, tmp_path, capsys):
     turned = Rig(tuple(replace(camera, rotation=camera.rotation @ turn.T) for camera in cameras))
     write_rig(calibration := tmp_path / "rig.yaml", turned)
     given = calibration.read_bytes()
-    assert run(*room[1], "--calibration", calibration, "--up", "-y", "--out", tmp_path) == 0
+    options = (*room[1], "--calibration", calibration, "--out", tmp_path)
+    assert run(*options, "--up", "-x") == 1  # which is not how the model was trained
+    assert "up is -x" in capsys.readouterr().err
+    assert run(*options) == 0
     assert "up is -y" in capsys.readouterr().err
     assert calibration.read_bytes() == given
     assert (read_run(tmp_path).up, read_run(tmp_path).pan_zero) == ([0, -1, 0], [1, 0, 0])

@@ -1,6 +1,7 @@
 """Every layout of bag gives the same frames, and one that is cut short gives its start."""
 
 import gc
+import os
 import random
 import shutil
 import sqlite3
@@ -115,6 +116,20 @@ def test_a_bag_that_is_cut_short_yields_its_start(tmp_path, caplog, layout):
     assert indices == list(range(len(indices)))
     assert 0.3 * COUNT < len(indices) < 0.8 * COUNT
     assert caplog.text.count("is cut short; using what is readable") == 1
+
+
+@pytest.mark.parametrize("share", [0.05, 0.3, 0.7])
+def test_a_cut_database_gives_the_rows_that_sqlite_gives_of_the_whole(tmp_path, share):
+    """Enough rows for a tree of three levels, of every length about the size of a page."""
+    rng = np.random.default_rng(0)
+    pictures = [rng.integers(0, 256, (1, size), np.uint8) for size in rng.integers(1, 9000, 1500)]
+    messages = [("/a", n**5, image(ROS2, 0, pixels)) for n, pixels in enumerate(pictures)]
+    path = only_file(write_ros2(tmp_path / "bag", messages))
+    expected = [(ns, message.data.tobytes()) for _, ns, message in Bag(path).messages(["/a"])]
+    os.truncate(path, int(share * path.stat().st_size))
+    found = [(ns, message.data.tobytes()) for _, ns, message in Bag(path).messages(["/a"])]
+    assert found == expected[: len(found)]
+    assert len(found) / len(expected) == pytest.approx(share, abs=0.03)
 
 
 @pytest.mark.parametrize("storage", ["sqlite3", "mcap"])

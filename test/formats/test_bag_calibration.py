@@ -48,6 +48,14 @@ def test_a_room_needs_nothing_but_its_bag(tmp_path, types, write):
     np.testing.assert_allclose(from_mast.positions, [(-3, 0, 0), (3, 0, 0)], atol=1e-9)
 
 
+@pytest.mark.parametrize("received_ns", [0, EPOCH_NS + 3600 * 10**9])
+def test_poses_that_a_script_added_are_found_at_any_time(tmp_path, received_ns):
+    added = [("/tf_static", received_ns, m[2]) if "tf" in m[0] else m for m in room(ROS2)]
+    recording, rig = open_room(write_ros2(tmp_path / "bag", added))
+    assert len(list(recording)) == 3
+    np.testing.assert_allclose(rig["cam2"].position, (4, 0, 2), atol=1e-9)
+
+
 def test_rectified_images_take_the_projection_matrix(tmp_path):
     bag = write_ros2(tmp_path / "bag", room(ROS2, "image_rect_color"))
     _, rig = open_room(bag)

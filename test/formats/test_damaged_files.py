@@ -54,9 +54,17 @@ def test_any_table_is_read_or_refused(tmp_path, read):
     assert min(outcomes(read, tmp_path / "labels.csv", versions)) > 5
 
 
+@pytest.mark.parametrize("name", ["Total", ""])
+def test_a_row_of_sums_is_not_taken_for_a_drone(tmp_path, name):
+    (tmp_path / "truth.csv").write_bytes(TABLES[read_swarm] + f"1.5,{name},28,5,0.5,1\n".encode())
+    with pytest.raises(InputError, match=f"line 4: drone is '{name}'"):
+        read_swarm(tmp_path / "truth.csv")
+
+
 def test_any_name_reads_back_and_is_no_formula(tmp_path):
     rng, columns = random.Random(0), (Count("id"), Column("name"))
     names = ["".join(rng.choices("=+-@'\",;\t\r\n aü1", k=rng.randint(1, 5))) for _ in range(500)]
+    names = list(filter(str.strip, names))
     with write_csv(tmp_path / "out.csv", columns) as writer:
         writer.write({"id": 1, "name": names})
     with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as stream:

@@ -13,10 +13,14 @@ from headwise.progress import Progress
 Item = TypeVar("Item")
 
 
+def one_line(message: object) -> str:
+    """With no control characters from a file's content."""
+    return "".join(filter(str.isprintable, " ".join(str(message).split())))
+
+
 def complain(kind: str, message: object) -> None:
-    """One line on standard error, with no control characters from a file's content."""
-    line = "".join(filter(str.isprintable, " ".join(str(message).split())))
-    print(f"{kind}: {line}", file=sys.stderr)
+    """One line on standard error."""
+    print(f"{kind}: {one_line(message)}", file=sys.stderr)
 
 
 class _OneLineHandler(logging.Handler):

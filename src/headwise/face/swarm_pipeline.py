@@ -11,6 +11,7 @@ from headwise.face.swarm_tables import Fix, SwarmState
 from headwise.records import NANOSECONDS, Table
 
 _LOOK_AHEAD_NS = NANOSECONDS // 2  # so that every picture has a fix on both sides
+_LOOP_NS = NANOSECONDS  # a smaller step back is reordering
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,15 @@ def fuse_recording(
     """Fuse drones' `FACE_STATE` tables. Both streams are in order of time, and read as needed."""
     coming = iter(fixes)
     fix = next(coming, None)
+    noted_ns: dict[str, int] = {}
     for tables in _rounds(Rounds(drones), faces):
-        horizon_ns = max(table.stamp_ns for table in tables.values()) + _LOOK_AHEAD_NS
-        while fix and fix.stamp_ns <= horizon_ns:
+        now_ns = max(table.stamp_ns for table in tables.values())
+        while fix and fix.stamp_ns <= now_ns + _LOOK_AHEAD_NS:
+            last_ns = noted_ns.get(fix.drone, fix.stamp_ns)
+            if fix.stamp_ns < last_ns - _LOOP_NS <= now_ns <= last_ns + _LOOK_AHEAD_NS // 2:
+                break  # the bag has looped, and the pictures are about to follow
             fusion.note(fix)
+            noted_ns[fix.drone] = fix.stamp_ns
             fix = next(coming, None)
         yield fusion.step(tables)
 

@@ -37,6 +37,7 @@ from headwise.formats.bag_storage import (
 from headwise.records import NANOSECONDS
 
 TF_KINDS = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
+_SURVEY_NS = 2 * NANOSECONDS
 
 _log = logging.getLogger(__name__)
 
@@ -96,15 +97,18 @@ class Bag:
     def first_messages(
         self, topics: Collection[str], most: int
     ) -> dict[str, list[tuple[int, Any]]]:
-        """Each topic's first few, with their times of recording."""
+        """Each topic's first few, with their times of recording. Of a slow one, fewer."""
         found: dict[str, list[tuple[int, Any]]] = {topic: [] for topic in topics}
         missing = {topic: min(most, self.topics[topic].count) for topic in found}
+        enough_ns = NEVER_NS
         with closing(self.messages(topics)) as messages:
             for topic, received_ns, message in messages:
                 if missing[topic]:
                     found[topic].append((received_ns, message))
                     missing[topic] -= 1
-                if not any(missing.values()):
+                if all(found.values()):
+                    enough_ns = min(enough_ns, received_ns + _SURVEY_NS)
+                if not any(missing.values()) or received_ns > enough_ns:
                     break
         return found
 

@@ -12,8 +12,8 @@ from headwise.formats.tf_tree import TfTree
 from headwise.geometry.camera import Camera
 from headwise.records import NANOSECONDS
 
-_SETTLED_S = 3  # by when a recorder has heard every publisher that was already running
-_PATIENCE_S = 60
+_SETTLED_NS = 3 * NANOSECONDS  # by when a recorder has heard the publishers already running
+_PATIENCE_NS = 60 * NANOSECONDS
 
 
 def read_bag_calibration(source: BagSource, world_frame: str = "") -> Calibration:
@@ -30,20 +30,21 @@ def read_bag_calibration(source: BagSource, world_frame: str = "") -> Calibratio
             "give --calibration"
         )
     known = list(filter(None, lenses.values()))
+    tree = _grown(TfTree(), source, topics, _SETTLED_NS)
     with suppress(InputError):
-        tree = _tree(source, topics, _SETTLED_S)
         return calibration_from_tf(known, source.optical_frames, tree, world_frame)
-    tree = _tree(source, topics, _PATIENCE_S)
+    _grown(tree, source, topics, _PATIENCE_NS)
+    _grown(tree, source, _static(topics), source.bag.end_ns - source.bag.start_ns + 1)
     return calibration_from_tf(known, source.optical_frames, tree, world_frame)
 
 
 def read_fixed_bag_cameras(source: BagSource) -> tuple[Camera, ...]:
     """All the cameras, if static transforms alone tie several together. Otherwise none."""
     lenses = list(filter(None, map(source.lens, source.streams)))
-    static = [topic for topic in _tf_topics(source) if topic.endswith("_static")]
+    static = _static(_tf_topics(source))
     if static and len(lenses) == len(source.streams):
         with suppress(InputError):
-            tree = _tree(source, static, _SETTLED_S)
+            tree = _grown(TfTree(), source, static, _SETTLED_NS)
             return calibration_from_tf(lenses, source.optical_frames, tree).rig().cameras
     return ()
 
@@ -52,9 +53,13 @@ def _tf_topics(source: BagSource) -> list[str]:
     return [name for name, topic in source.bag.topics.items() if topic.kind in TF_KINDS]
 
 
-def _tree(source: BagSource, topics: list[str], seconds: int) -> TfTree:
-    tree, end_ns = TfTree(), source.bag.start_ns + seconds * NANOSECONDS
-    with closing(source.bag.messages(topics, end_ns=end_ns)) as messages:
+def _static(topics: list[str]) -> list[str]:
+    return [topic for topic in topics if topic.endswith("_static")]
+
+
+def _grown(tree: TfTree, source: BagSource, topics: list[str], span_ns: int) -> TfTree:
+    """The tree, with the transforms of the bag's first `span_ns` added."""
+    with closing(source.bag.messages(topics, end_ns=source.bag.start_ns + span_ns)) as messages:
         for _, _, message in messages:
             with suppress(InputError):  # if a camera needs the faulty link, it is named as missing
                 tree.add(message)

@@ -1,61 +1,64 @@
 """sqlite3 storage, queried directly: rosbags counts every row first, and refuses a cut file."""
 
 import sqlite3
-import struct
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
+from headwise.formats.bag_sqlite_pages import Pages
 from headwise.formats.bag_storage import Contents, CutShort, Query, Record, Records, summed
 
-_MAGIC = b"SQLite format 3\0"
-_HEADER = struct.Struct(">16sH10xI")  # magic, page size (1 stands for 65536), pages
+Topics = dict[int, tuple[str, str]]  # name and kind
 
 
 def contents(path: Path) -> Contents | None:
-    """None for a file that is cut short."""
-    if _is_cut(path):
+    """None for a file that is damaged."""
+    if Pages(path).is_cut:
         return None
-    with _opened(path) as database:
+    with suppress(sqlite3.DatabaseError), _opened(path) as database:
         topics = _topics(database)
         rows = database.execute(
             "SELECT topic_id, count(*), min(timestamp), max(timestamp) FROM messages GROUP BY 1"
         ).fetchall()
-    if not rows:
-        return Contents({})
-    counts = summed((*topics[number], count) for number, count, *_ in rows)
-    return Contents(counts, min(row[2] for row in rows), max(row[3] for row in rows))
+        if not rows:
+            return Contents({})
+        counts = summed((*topics[number], count) for number, count, *_ in rows)
+        return Contents(counts, min(row[2] for row in rows), max(row[3] for row in rows))
+    return None
 
 
 def records(path: Path, query: Query) -> Records:
-    is_cut = _is_cut(path)
+    pages = Pages(path)
     with _opened(path) as database:
-        topics = {n: topic for n, topic in _topics(database).items() if query.has_topic(topic[0])}
-        # The index of times may lie beyond a cut. Rows are stored in the order of recording.
-        index, order = ("NOT INDEXED", "id") if is_cut else ("", "timestamp")
-        rows = database.execute(
-            f"SELECT topic_id, timestamp, data FROM messages {index} "
-            f"WHERE topic_id IN ({','.join('?' * len(topics))}) "
-            f"AND timestamp >= ? AND timestamp < ? ORDER BY {order}",
-            (*topics, query.start_ns, query.end_ns),
-        )
-        try:
-            for number, received_ns, data in rows:
-                yield Record(received_ns, *topics[number], data)
-        except sqlite3.DatabaseError:
-            if not is_cut:
-                raise
-    if is_cut:
-        raise CutShort
+        topics = _topics(database)
+        if not pages.is_cut:
+            resume_ns = query.start_ns
+            with suppress(sqlite3.DatabaseError):  # a killed recorder may leave the tree unsound
+                for record in _selected(database, topics, query):
+                    resume_ns = record.received_ns + 1
+                    yield record
+                return
+            query = replace(query, start_ns=resume_ns)
+    yield from query.filtered(_salvaged(pages, topics))
 
 
-def _is_cut(path: Path) -> bool:
-    with path.open("rb") as stream:
-        header = stream.read(_HEADER.size)
-    if len(header) < _HEADER.size or not header.startswith(_MAGIC):
-        raise ValueError("it is not an SQLite file")
-    _, page_bytes, pages = _HEADER.unpack(header)
-    return bool(path.stat().st_size < pages * (65536 if page_bytes == 1 else page_bytes))
+def _selected(database: sqlite3.Connection, topics: Topics, query: Query) -> Iterator[Record]:
+    wanted = [number for number, (name, _) in topics.items() if query.has_topic(name)]
+    rows = database.execute(
+        "SELECT topic_id, timestamp, data FROM messages "
+        f"WHERE topic_id IN ({','.join('?' * len(wanted))}) "
+        "AND timestamp >= ? AND timestamp < ? ORDER BY timestamp",
+        (*wanted, query.start_ns, query.end_ns),
+    )
+    return (Record(received_ns, *topics[number], data) for number, received_ns, data in rows)
+
+
+def _salvaged(pages: Pages, topics: Topics) -> Records:
+    for number, received_ns, data in pages.messages():
+        if number in topics:
+            yield Record(received_ns, *topics[number], data)
+    raise CutShort
 
 
 @contextmanager
@@ -68,6 +71,9 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
         yield database
 
 
-def _topics(database: sqlite3.Connection) -> dict[int, tuple[str, str]]:
-    rows = database.execute("SELECT id, name, type FROM topics")
-    return {number: (name, kind) for number, name, kind in rows}
+def _topics(database: sqlite3.Connection) -> Topics:
+    rows, topics = database.execute("SELECT id, name, type FROM topics"), {}
+    with suppress(sqlite3.DatabaseError):  # topics that started late may lie beyond a cut
+        for number, name, kind in rows:
+            topics[number] = name, kind
+    return topics

@@ -72,7 +72,7 @@ def check_size(width: int, height: int, what: str) -> None:
         )
 
 
-def _declared_size(data: memoryview) -> tuple[int, ...] | None:
+def _declared_size(data: memoryview) -> tuple[int, int] | None:
     """The width and height in the header of a PNG or a JPEG."""
     if data[:8] == _PNG_MAGIC and len(data) >= 24:
         return struct.unpack_from(">II", data, 16)

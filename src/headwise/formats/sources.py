@@ -10,7 +10,7 @@ from headwise.errors import InputError
 from headwise.geometry.camera import Camera
 from headwise.records import NANOSECONDS, Frame
 
-_LONGEST_S = 1e9
+_LONGEST_S = 5e9  # covers a bag whose first message is at time 0, and still fits 64 bits
 
 
 @dataclass(frozen=True)
