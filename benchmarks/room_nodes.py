@@ -20,7 +20,7 @@ from sensor_msgs.msg import Image
 
 from headwise.formats.calibration import read_rig, write_rig
 from headwise.formats.images import header_stamp_ns
-from headwise.nodes import topics
+from headwise.messages import topics
 from headwise.nodes.listener import listening
 from headwise.nodes.messages import header, image_message
 from headwise.nodes.middleware import private_domain
@@ -64,9 +64,19 @@ def cpu_seconds(pid):
 
 
 def memory_mb(pid):
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    """`Pss` counts only a process's share of the libraries that several have loaded."""
+    files = (Path(f"/proc/{pid}/{name}") for name in ("status", "smaps_rollup"))
+    lines = (line for file in files for line in file.read_text().splitlines())
     pairs = (line.split() for line in lines if line.endswith("kB"))
     return {name.rstrip(":"): int(size) / 1024 for name, size, _ in pairs}
+
+
+def print_processes(pids, cores):
+    columns = {"peak MB": "VmHWM", "heap MB": "RssAnon", "shared MB": "RssShmem", "PSS MB": "Pss"}
+    print(f"\n{'process':40} {'cores':>6}", *(f"{title:>10}" for title in columns))
+    for name, pid in pids.items():
+        size = memory_mb(pid)
+        print(f"{name:40} {cores[name]:6.2f}", *(f"{size[key]:10.0f}" for key in columns.values()))
 
 
 def measure(party, processes, seconds):
@@ -101,13 +111,7 @@ def measure(party, processes, seconds):
         for name in sorted(node.statuses):
             if step_ms := node.values(name).get("mean_step_ms"):
                 print(f"{name}: {step_ms} ms a step")
-        print(f"\n{'process':40} {'cores':>6} {'peak MB':>8} {'heap MB':>8} {'shared MB':>10}")
-        for name, pid in pids.items():
-            size = memory_mb(pid)
-            print(
-                f"{name:40} {cores[name]:6.2f} {size['VmHWM']:8.0f} {size['RssAnon']:8.0f} "
-                f"{size['RssShmem']:10.0f}"
-            )
+        print_processes(pids, cores)
 
 
 def main():
@@ -125,6 +129,7 @@ def main():
         if not arguments.model:
             cached_model(read_rig(calibration))
         options = {"calibration": calibration, "model": arguments.model, "split": arguments.split}
+        options["frames"] = False  # it needs tf2_ros, which pip cannot install
         measure(party, ROOM.configure(None, options)[1], arguments.seconds)
 
 

@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
-from room_nodes import cpu_seconds, memory_mb
+from room_nodes import cpu_seconds, print_processes
 
 from headwise.ardrone.emulator.process import EmulatorProcess
 from headwise.nodes.swarm_flight import swarm_running
@@ -57,13 +57,7 @@ def measure_load(graph, listener, watch, seconds):
         print(f"{drone}: faces {faces_hz:.1f} Hz, placed {placed_hz:.1f} Hz, {step_ms} ms to track")
     median, p99, worst = np.percentile(watch.ages_ms(since_ns), [50, 99, 100])
     print(f"capture to place: median {median:.1f} ms, p99 {p99:.1f} ms, worst {worst:.1f} ms")
-    print(f"\n{'process':30} {'cores':>6} {'peak MB':>8} {'heap MB':>8} {'shared MB':>10}")
-    for name, pid in pids.items():
-        size = memory_mb(pid)
-        print(
-            f"{name:30} {cores[name]:6.2f} {size['VmHWM']:8.0f} {size['RssAnon']:8.0f} "
-            f"{size['RssShmem']:10.0f}"
-        )
+    print_processes(pids, cores)
 
 
 def measure_restart(watch, name, emulator):

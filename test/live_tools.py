@@ -100,8 +100,10 @@ class Lab:
             self._cameras[name] = self.outside.create_publisher(Image, topic, qos)
         self.until(lambda: all(p.get_subscription_count() for p in self._cameras.values()))
 
-    def send(self, camera, image, stamp_ns):
-        self._cameras[camera].publish(image_message(image, header(stamp_ns, "eye")))
+    def send(self, camera, image, stamp_ns, encoding="bgr8"):
+        message = image_message(image, header(stamp_ns, "eye"))
+        message.encoding = encoding
+        self._cameras[camera].publish(message)
 
     def show(self, frames, stamp_ns):
         for frame in frames:

@@ -190,28 +190,28 @@ def test_unstamped_images_take_their_arrival_time(bench):
     assert shots[1].stamp_ns >= before_ns
 
 
-@pytest.mark.parametrize(("lossless", "expected"), [(False, [4, 8, 12]), (True, [*range(1, 13)])])
+@pytest.mark.parametrize(("lossless", "expected"), [(False, [3, 6, 9]), (True, [*range(1, 10)])])
 def test_a_backlog_is_skipped_unless_lossless(bench, lossless, expected):
     node = bench.node(lossless=lossless)
     health, done = node.health("work"), []
 
-    def send_four(last):
-        for index in range(last + 1, last + 5):
+    def send_three(last):
+        for index in range(last + 1, last + 4):
             publisher.publish(image(index))
         publisher.wait_for_all_acked()
 
     def work_slowly(shot):
         done.append(shot.stamp_ns // PERIOD_NS)
-        if done[-1] in (4, 8):
-            send_four(done[-1])
+        if done[-1] in (3, 6):
+            send_three(done[-1])
 
     backlog = Backlog(node, health, work_slowly)
     shared_feed(node, {"a": "a/image_raw"}, lambda frame: None).listen(backlog.put)
     publisher = bench.camera(node)
-    send_four(0)
-    bench.spin_until(lambda: 12 in done)
+    send_three(0)
+    bench.spin_until(lambda: 9 in done)
     assert done == expected
-    assert health.counts["dropped"] == 12 - len(expected)
+    assert health.counts["dropped"] == 9 - len(expected)
 
 
 def test_tables_meet_their_images_in_either_order_and_across_a_loop(bench):

@@ -152,7 +152,7 @@ def test_slow_work_skips_to_the_newest_frame_and_counts_the_rest(start, monkeypa
     """OpenDR 275; image_pipeline 770. Best-effort cameras start late, and outrun each step."""
     setup = setup()
     running, results = start(setup, qos_profile_sensor_data)
-    indices, step, bursts = count(), setup.stage.step, [6, 6, 12]
+    indices, step, bursts = count(), setup.stage.step, [6, 2, 12]
 
     def send(frames):
         for _, index in zip(range(frames), indices, strict=False):
@@ -165,11 +165,11 @@ def test_slow_work_skips_to_the_newest_frame_and_counts_the_rest(start, monkeypa
 
     monkeypatch.setattr(setup.stage, "step", step_slowly)
     send(1)
-    running.until(lambda: results and results[-1].stamp_ns == START_NS + 24 * PERIOD_NS)
-    assert [(table.stamp_ns - START_NS) // PERIOD_NS for table in results] == [0, 6, 12, 24]
-    # A queue holds 8 frames, so 4 of the last 12 never reach the node.
-    running.until(lambda: running.count(f"{setup.node}: tracking", "dropped") == 5 + 5 + 7)
-    assert running.count(f"{setup.node}: {next(iter(setup.topics.values()))}", "lost") == 4
+    running.until(lambda: results and results[-1].stamp_ns == START_NS + 20 * PERIOD_NS)
+    assert [(table.stamp_ns - START_NS) // PERIOD_NS for table in results] == [0, 6, 8, 20]
+    # A queue holds three frames, so the rest of a burst never reach the node.
+    running.until(lambda: running.count(f"{setup.node}: tracking", "dropped") == 2 + 1 + 2)
+    assert running.count(f"{setup.node}: {next(iter(setup.topics.values()))}", "lost") == 3 + 9
 
 
 @both
@@ -199,6 +199,22 @@ def test_unstamped_frames_take_the_time_of_their_arrival(start, setup):
     running.until(lambda: len(results) > 1)
     assert before_ns <= results[1].stamp_ns <= after_ns + PERIOD_NS
     running.says(f"{setup.node}: {next(iter(setup.topics.values()))}", "no stamp")
+
+
+@both
+def test_an_unknown_encoding_is_named_once_and_survived(start, capfd, setup):
+    """yolo_ros 39."""
+    setup = setup()
+    running, results = start(setup, lossless=True)
+    for index, encoding in enumerate(["16FC9", "16FC9", "16FC9", "bgr8"]):
+        for frame in setup.moments[0]:
+            running.send(
+                frame.camera, frame.image[::4, ::4], START_NS + index * PERIOD_NS, encoding
+            )
+    running.until(lambda: results and results[-1].stamp_ns == START_NS + 3 * PERIOD_NS)
+    assert capfd.readouterr().err.count("16FC9") == len(setup.topics)
+    status = f"{setup.node}: {next(iter(setup.topics.values()))}"
+    running.until(lambda: running.count(status, "bad") == 3)
 
 
 def test_one_late_frame_costs_no_face_its_id(start):

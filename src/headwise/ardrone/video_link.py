@@ -1,5 +1,6 @@
 """The TCP connection that carries video. It never sends a byte."""
 
+import mmap
 import socket
 import threading
 import time
@@ -13,6 +14,7 @@ from headwise.mailbox import Mailbox
 
 _READ_BYTES = 8 << 20  # more than a socket buffers, so one read drains a backlog
 _STOP_CHECK = 0.1  # s
+_CONNECT_WITHIN = 2.0  # s: nothing can stop a link while it connects
 
 
 class VideoLink(Link):
@@ -23,11 +25,13 @@ class VideoLink(Link):
         self.count = FrameCount()
         self.size: Size | None = None
         self._frames = frames
-        self._buffer = memoryview(bytearray(_READ_BYTES))
+        self._buffer = mmap.mmap(-1, _READ_BYTES)  # resident only as far as a read has filled it
 
     def _converse(self, stopping: threading.Event) -> None:
         drone = self._settings.address, self._settings.video_port
-        with socket.create_connection(drone, self._settings.timeout) as stream:
+        with socket.create_connection(
+            drone, min(self._settings.timeout, _CONNECT_WITHIN)
+        ) as stream:
             stream.settimeout(_STOP_CHECK)
             parser, decoder, clock = PaveParser(self.damage), Decoder(self.count), DroneClock()
             opening = None
@@ -50,7 +54,7 @@ class VideoLink(Link):
             return b""
         if not length:
             raise ConnectionError("closed by the drone")
-        return bytes(self._buffer[:length])
+        return self._buffer[:length]
 
     def _deliver(self, capture_time: float, frame: DecodedFrame) -> None:
         self.size, self.newest_capture = frame.packet.display_size, capture_time

@@ -16,12 +16,14 @@ class Backlog(Generic[Item]):
     The executor takes one message from each subscription in a round, oldest first. Working on
     each at once would trail the scene by a full queue, so work waits for a round that brings
     nothing newer. An item from within the process is the newest already, and is worked on at once.
-    A lossless node works through every item.
+    Quick work may `keep` a few items, to outlast a burst. A lossless node works through every item.
     """
 
-    def __init__(self, node: HeadwiseNode, health: Health, work: Callable[[Item], None]) -> None:
+    def __init__(
+        self, node: HeadwiseNode, health: Health, work: Callable[[Item], None], keep: int = 1
+    ) -> None:
         self._health, self._work, self._relay = health, work, node.relay
-        self._items: deque[Item] = deque(maxlen=None if node.lossless else 1)
+        self._items: deque[Item] = deque(maxlen=None if node.lossless else keep)
         self._most_rounds = node.queue_depth  # or a flood would put work off for ever
         self._rounds, self._superseded = 0, False
         self._turn = node.create_guard_condition(lambda: self._relay.call(self._take_turn))

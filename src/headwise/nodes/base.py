@@ -23,6 +23,9 @@ from headwise.values import AnySettings
 Shared = dict[Hashable, Any]
 """What the nodes of one process have in common, such as their cameras."""
 
+STARTING = "starting"
+"""The key, in `Shared`, of a context manager within which a signal ends the process at once."""
+
 _LIVE_DEPTH, _LOSSLESS_DEPTH = 8, 64  # messages
 
 

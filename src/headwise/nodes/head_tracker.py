@@ -17,6 +17,7 @@ from headwise.nodes.feed import Shot
 from headwise.nodes.inputs import ImageSettings
 from headwise.nodes.live_levelling import LiveLevelling
 from headwise.nodes.rig_sources import RigFromTopics
+from headwise.nodes.rig_watch import RigWatch
 from headwise.nodes.room_node import ModelSettings, RoomNode
 from headwise.room.levelling import level_rig, needs_people
 from headwise.room.pan_model import PanModel
@@ -65,6 +66,7 @@ class HeadTrackerNode(RoomNode):
         self._tracker = HeadTracker(self.rig, self.settings(TrackerSettings))
         self._publish = self.table_output(topics.HEADS)
         self._health = self.health("tracking")
+        self._watch = RigWatch(self, self.rig)
         self.cameras().listen(Backlog(self, self._health, self._track).put)
         warm_up(self.rig)
 
@@ -77,4 +79,5 @@ class HeadTrackerNode(RoomNode):
     def _track(self, shot: Shot) -> None:
         heads = self._tracker.step(shot.frame_set)
         self._publish(heads)
+        self._watch.observe(shot.frame_set, heads, self._tracker.distrusted)
         self._health.values["heads"] = len(heads.rows)

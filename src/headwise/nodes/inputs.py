@@ -19,6 +19,7 @@ from headwise.settings import Settings, parameter
 
 LOOK_EVERY_S, _LOOK_WHILE_HEARD_S = 0.25, 2.0
 SILENT_AFTER_S, LOG_AFTER_S = 1.0, 5.0
+_LIVE_IMAGES = 3  # queued for each camera; DDS keeps their memory for good
 _HAS_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # Humble's rclpy passes none on
 
 
@@ -73,6 +74,7 @@ class Input:
         optional: bool = False,
         latched: bool = False,
         needed_once: str = "",
+        depth: int = 0,
     ) -> None:
         self.health = node.health(name)
         self.wanted = True
@@ -81,6 +83,7 @@ class Input:
         self._node, self._name, self._routes = node, name, routes
         self._receive, self._best_effort, self._optional = receive, best_effort, optional
         self._latched, self._needed_once = latched or node.lossless, needed_once
+        self._depth = depth or node.queue_depth
         self._subscription: Subscription | None = None
         self._choice: tuple[Route, QoSProfile] | None = None
         self._heard_at: float | None = None
@@ -141,7 +144,7 @@ class Input:
         return None
 
     def _matching(self, offers: Sequence[QoSProfile]) -> QoSProfile:
-        qos = QoSProfile(depth=self._node.queue_depth)
+        qos = QoSProfile(depth=self._depth)
         if self._best_effort or any(o.reliability != ReliabilityPolicy.RELIABLE for o in offers):
             qos.reliability = ReliabilityPolicy.BEST_EFFORT
         kept = DurabilityPolicy.TRANSIENT_LOCAL
@@ -223,4 +226,5 @@ def image_input(
     ]
     routes = {"auto": raw + compressed, "raw": raw, "compressed": compressed}
     best_effort = settings.image_reliability == "best_effort"
-    return Input(node, topic, routes[settings.image_transport], receive, best_effort)
+    depth = node.queue_depth if node.lossless else _LIVE_IMAGES
+    return Input(node, topic, routes[settings.image_transport], receive, best_effort, depth=depth)

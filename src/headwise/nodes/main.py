@@ -1,14 +1,15 @@
 """The entry point of every node's executable, and of `node_group NODE...`, which runs several."""
 
 import argparse
+import gc
 import json
 import logging
 import os
 import pkgutil
 import signal
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -48,8 +49,18 @@ class _Stop:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._on_signal)
 
+    @contextmanager
+    def starting(self) -> Iterator[None]:
+        """Around a start-up, which may come late and compile for a long time."""
+        self._starting = True
+        try:
+            yield
+            gc.collect()
+            gc.freeze()  # or a full collection would walk all that is loaded, between two frames
+        finally:
+            self._starting = False
+
     def __call__(self) -> bool:
-        self._starting = False
         return self._signalled or self._parent_pid not in (None, os.getppid())
 
     def _on_signal(self, *_: object) -> None:
@@ -102,13 +113,15 @@ def _print_drones(parameters: dict[str, Any]) -> None:
     print(json.dumps(drones_in(typed_settings(PlayingSettings, parameters))))
 
 
-def _run(names: Sequence[str], stop: Callable[[], bool]) -> None:
+def _run(names: Sequence[str], stop: _Stop) -> None:
     import cv2
     import rclpy
     from rclpy.signals import SignalHandlerOptions
 
-    from headwise.nodes.spinning import spin
+    from headwise.nodes.base import STARTING
+    from headwise.nodes.spinning import spin, tune_memory
 
+    tune_memory()
     cv2.setNumThreads(1)
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
@@ -117,11 +130,12 @@ def _run(names: Sequence[str], stop: Callable[[], bool]) -> None:
         raise InputError(f"ROS refused its arguments ({cause}); correct them") from error
     with ExitStack() as stack:
         stack.callback(rclpy.try_shutdown)
-        shared: dict[Any, Any] = {}
+        shared: dict[Any, Any] = {STARTING: stop.starting}
         nodes = []
-        for name in names:
-            nodes.append(pkgutil.resolve_name(NODES[name])(name, shared))
-            stack.callback(nodes[-1].destroy_node)
+        with stop.starting():
+            for name in names:
+                nodes.append(pkgutil.resolve_name(NODES[name])(name, shared))
+                stack.callback(nodes[-1].destroy_node)
         spin(nodes, stop)
 
 

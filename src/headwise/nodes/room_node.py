@@ -1,6 +1,7 @@
 """What the room's nodes have in common: a rig, its cameras, and tables in its frame."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from headwise.geometry.level import UP_HELP
 from headwise.geometry.rig import Rig
 from headwise.messages import topics
 from headwise.messages.frames import WORLD_FRAME
-from headwise.nodes.base import HeadwiseNode, Shared
+from headwise.nodes.base import STARTING, HeadwiseNode, Shared
 from headwise.nodes.feed import CameraFeed, shared_feed
 from headwise.nodes.inputs import Input, Route, table_input
 from headwise.nodes.messages import table_message
@@ -59,7 +60,8 @@ class RoomNode(HeadwiseNode):
         def adopt(rig: Rig) -> None:
             self.rig = rig
             try:
-                start()
+                with self.shared.get(STARTING, nullcontext)():
+                    start()
             except InputError as error:  # an input would count it as a bad message, and go on
                 self.outcome.set_exception(error)
 
@@ -86,7 +88,17 @@ class RoomNode(HeadwiseNode):
                 raise InputError("the rig has changed, but this node keeps the first; restart it")
 
         why = "head_tracker sends it once it has the calibration and knows which way is up"
-        Input(self, topics.RIG, [Route(topics.RIG, String)], receive, latched=True, needed_once=why)
+        # A process's nodes start in their order, so that the first always owns the cameras' feed.
+        receivers = self.shared.setdefault(self.resolve_topic_name(topics.RIG), [])
+        receivers.append(receive)
+
+        def tell_all(message: String) -> None:
+            for receiver in receivers:
+                receiver(message)
+
+        if len(receivers) == 1:
+            routes = [Route(topics.RIG, String)]
+            Input(self, topics.RIG, routes, tell_all, latched=True, needed_once=why)
 
     def cameras(self) -> CameraFeed:
         images = {name: topics.camera_topic(name) for name in self.rig.names}

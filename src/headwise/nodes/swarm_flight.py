@@ -46,7 +46,7 @@ def swarm_running(
     with tempfile.TemporaryDirectory(prefix="headwise-swarm-") as scratch:
         config = Path(scratch, "swarm.yaml")
         write_swarm_file(config, links)
-        _, processes = SWARM.configure(config, options)
+        _, processes = SWARM.configure(config, {"frames": False, **options})
     # Skipped frames are routine here, and show in the rate of results.
     with private_domain(), listening() as listener, running(processes, "error") as graph:
         watch, deadline = SwarmWatch(listener, links), time.monotonic() + _START_UP_S

@@ -38,6 +38,7 @@ from headwise.records import NANOSECONDS, Table
 from headwise.settings import Settings, parameter
 
 _DISCOVER_EVERY_S, _FLUSH_AFTER_S = 0.5, 0.1
+_ROUNDS_KEPT = 3  # tables come in bursts from busy hosts, and each is some drone's only news
 
 
 @dataclass(frozen=True)
@@ -84,9 +85,8 @@ class SwarmFusionNode(HeadwiseNode):
         self._taken = 0
         self._fix_inputs: list[Input] = []
         self._health = self.health("fusing")
-        self._backlog = Backlog(self, self._health, self._fuse)
+        self._backlog = Backlog(self, self._health, self._fuse, keep=_ROUNDS_KEPT)
         self._rounds, self._heard_at = Rounds(own.drones), time.monotonic()
-        self._due: Round = {}
         self._drones: set[str] = set()
         for drone in own.drones:
             self._admit(drone)
@@ -129,7 +129,7 @@ class SwarmFusionNode(HeadwiseNode):
         check_faces(drone, faces)
         self._heard_at = time.monotonic()
         for tables in self._rounds.add(drone, faces):
-            self._queue(tables)
+            self._backlog.put(tables)
 
     def _acknowledge(self) -> None:
         """Topics keep no order among themselves, so a player in lock step waits for this count."""
@@ -143,15 +143,9 @@ class SwarmFusionNode(HeadwiseNode):
             self.lossless and any(source.has_publisher for source in self._fix_inputs)
         ):
             for tables in self._rounds.flush():
-                self._queue(tables)
-
-    def _queue(self, tables: Round) -> None:
-        """A round that replaces a waiting one takes over its other drones, so none is starved."""
-        self._due = tables if self.lossless else self._due | tables
-        self._backlog.put(self._due)
+                self._backlog.put(tables)
 
     def _fuse(self, tables: Round) -> None:
-        self._due = {}
         state, own = self._fusion.step(tables), self._own
         self._states.publish(drones_message(state.drones, own.operator_frame))
         self._operator.publish(table_message(state.operator, own.world_frame))
