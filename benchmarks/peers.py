@@ -1,8 +1,9 @@
 """headwise beside its peers, on the same decoded frames and one core. `run.py` says how to set up.
 
-Times are of the CPU, in all threads, since MediaPipe cannot be told to use only one. A peer that
-is not installed, or whose model is not given, is reported as not run. headwise's networks were
-trained on this simulator and the peers' were not, so the simulated accuracies favour it.
+Times are of the CPU, in all threads, since MediaPipe cannot be told to use only one. They include
+the first frame, in which everybody must be found. A peer that is not installed, or whose model is
+not given, is reported as not run. headwise's networks were trained on this simulator and the
+peers' were not, so the simulated accuracies favour it.
 """
 
 import argparse
@@ -22,7 +23,7 @@ def add_options(parser):
         "--fsanet", type=Path, action="append", default=[], help="an ONNX file; may be repeated"
     )
     parser.add_argument("--seed", type=int, default=2000)
-    parser.add_argument("--seconds", type=float, default=3.0, help="of each simulated scene")
+    parser.add_argument("--seconds", type=float, default=5.0, help="of each simulated scene")
 
 
 def main():

@@ -12,7 +12,6 @@ import cv2
 import numpy as np
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read when onnxruntime is imported
-os.environ.setdefault("GLOG_minloglevel", "2")
 
 _LEAST_SCORE, _MOST_OVERLAP = 0.6, 0.3
 _STRIDES = (8, 16, 32)
@@ -179,8 +178,8 @@ class MediaPipeFace:
         self._mesh = FaceMesh(max_num_faces=most)
 
     def reset(self):
-        self._mesh.reset()
-        self(np.zeros((64, 64, 3), np.uint8))  # its graph starts on the first image
+        for _ in range(3):  # its own reset would put loading the models into the next frame
+            self(np.zeros((64, 64, 3), np.uint8))
 
     def __call__(self, image):
         found = self._mesh.process(cv2.cvtColor(image, cv2.COLOR_BGR2RGB)).multi_face_landmarks

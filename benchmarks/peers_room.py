@@ -1,5 +1,7 @@
 """The room pipeline beside MediaPipe Pose on each view."""
 
+from functools import partial
+
 import numpy as np
 from peers_models import MediaPipePose
 from peers_table import compare, timed
@@ -44,11 +46,11 @@ class PoseInEachView:
         return pans
 
 
-def side_by_side(title, rig, frame_sets, truth):
-    """`truth` has, for each frame set, its heads' centres and their pans."""
+def side_by_side(title, rig, decoded, truth):
+    """`decoded()` yields frame sets, untimed. `truth` has each one's heads and their pans."""
 
     def measure(contender):
-        results, times_ms = timed(contender.step, frame_sets)
+        results, times_ms = timed(contender.step, decoded())
         errors, heads = [], 0
         for result, people in zip(results, truth, strict=True):
             for head, pan in zip(*people, strict=True):
@@ -69,11 +71,11 @@ def room(arguments):
     film = Film(Party(arguments.seed, 6, arguments.seconds))
     truth = [(positions(table.rows), table.rows["pan"]) for table in film.truth]
     title = "Room, simulated: 4 × 720p, 6 people (target: 16 ms, p99 33 ms, 8× the peer)"
-    side_by_side(title, film.rig, list(film.frame_sets()), truth)
+    side_by_side(title, film.rig, film.frame_sets, truth)
     title, folder = "Room, real: Pose2Sim's 4 × 1080p, one man", arguments.data / "pose2sim"
     if not folder.is_dir():
         print(f"\n{title}\n  not run: {folder} is absent")
         return
     recording, rig = open_room(folder / "videos", folder / "Calib_qualisys.toml")
     truth = [([head], [pan]) for head, pan in zip(*reference_heads(folder), strict=True)]
-    side_by_side(title, rig, list(recording), truth)
+    side_by_side(title, rig, partial(iter, list(recording)), truth)

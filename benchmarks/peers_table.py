@@ -18,7 +18,7 @@ def timed(step, inputs):
 
 def compare(title, contenders, measure):
     """Make each contender, ours first, and print what `measure` gives: times and an accuracy."""
-    print(f"\n{title}\n{'':<52}{'mean ms':>8}{'p99 ms':>8}{'× ours':>8}")
+    print(f"\n{title}\n{'':<52}{'mean ms':>8}{'median':>8}{'p99':>8}{'× ours':>8}")
     ours_ms = None
     for name, make in contenders.items():
         try:
@@ -29,5 +29,5 @@ def compare(title, contenders, measure):
         times_ms, accuracy = measure(contender)
         mean_ms, p99_ms = times_ms.mean(), np.percentile(times_ms, 99)
         ours_ms = ours_ms or mean_ms
-        figures = f"{mean_ms:8.1f}{p99_ms:8.1f}{mean_ms / ours_ms:8.1f}"
+        figures = f"{mean_ms:8.1f}{np.median(times_ms):8.1f}{p99_ms:8.1f}{mean_ms / ours_ms:8.1f}"
         print(f"  {name:<50}{figures}   {accuracy}", flush=True)

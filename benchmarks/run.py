@@ -5,9 +5,10 @@
     peers/bin/python benchmarks/run.py [SECTION ...] --yunet FILE --fsanet FILE --fsanet FILE
 
 MediaPipe 0.10.21 holds its own models, and needs numpy 1 and Python 3.12 or older; hence the
-environment of its own. The other peers' models are not part of headwise: YuNet is `yunet_n_640_640.onnx` of
-ShiqiYu/libfacedetection.train, and FSA-Net's `1x1` and `var` models, which are averaged, are ONNX
-files of omasaht/headpose-fsanet-pytorch. What is missing is reported as not run.
+environment of its own. The other peers' models are not part of headwise. YuNet is
+`onnx/yunet_n_640_640.onnx` in ShiqiYu/libfacedetection.train. FSA-Net is the two files in
+`pretrained` of omasaht/headpose-fsanet-pytorch, whose results are averaged. What is missing is
+reported as not run.
 """
 
 import argparse
@@ -64,7 +65,9 @@ def main():
             print(f"not run: {missing[0]} is not installed")
             continue
         command = [sys.executable, HERE / script, *own, *options_for(script, arguments)]
-        if subprocess.run(list(map(str, command))).returncode:
+        run = subprocess.run(list(map(str, command)), stderr=subprocess.PIPE, text=True)
+        if run.returncode:  # otherwise it holds only the libraries' chatter
+            print(run.stderr, file=sys.stderr)
             failed.append(name)
     sys.exit(f"\nFailed: {', '.join(failed)}" if failed else 0)
 
