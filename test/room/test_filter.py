@@ -8,7 +8,7 @@ from room_tools import filmed_party
 from headwise.records import positions
 from headwise.room.colours import BodyViews, ColourModel
 from headwise.room.occlusion import hidden, inside_body
-from headwise.room.particles import Particles
+from headwise.room.particles import Particles, observe, predict
 from headwise.room.views import ViewMatcher
 
 
@@ -18,11 +18,13 @@ def cloud(count=4000):
 
 def test_observing_agrees_with_a_kalman_filter():
     particles, measured, noise = cloud(), np.array([1.1, 1.9, 1.5]), np.diag([1e-4, 0.01, 1.0])
-    particles.predict(0.2)
-    mean, covariance = update(particles.mean, particles.covariance, measured, noise, np.eye(3, 6))
-    particles.observe(measured, np.linalg.inv(noise))
+    predict([particles], 0.2)
+    mean, covariance = update(
+        particles.mean, np.cov(particles.states.T, ddof=0), measured, noise, np.eye(3, 6)
+    )
+    observe([particles], measured[None], np.linalg.inv(noise)[None])
     np.testing.assert_allclose(particles.mean, mean, atol=1e-9)
-    np.testing.assert_allclose(particles.covariance.diagonal(), covariance.diagonal(), rtol=0.1)
+    np.testing.assert_allclose(particles.states.var(axis=0), covariance.diagonal(), rtol=0.1)
 
 
 def test_weighing_gives_the_product_of_two_gaussians():
@@ -60,7 +62,7 @@ def test_colours_pull_particles_onto_a_person_and_tell_people_apart():
 
     def models(frame, offset=(0, 0, 0)):
         heads, views = positions(truth[frame].rows), ViewMatcher(party.rig)(frame_sets[frame])
-        bodies = BodyViews(views, heads, np.ones(len(heads), bool))
+        bodies = BodyViews(views, heads, np.ones(len(heads), bool), len(heads))
         for person, head in enumerate(heads):
             model = ColourModel(len(views))
             model.learn(bodies, person, Particles(rng, 64, head, 1e-4 * np.eye(3)).states, views, 0)
@@ -71,7 +73,7 @@ def test_colours_pull_particles_onto_a_person_and_tell_people_apart():
     for person, ((model, *_), (_, bodies, particles, head)) in enumerate(
         zip(first, later, strict=True)
     ):
-        particles.weigh(model.log_likelihoods(bodies, person, particles.states))
+        particles.weigh(model.log_likelihoods(bodies, person, particles.states, bodies.views))
         errors.append(np.linalg.norm(particles.mean[:3] - head))
         assert np.argmax([model.likeness(other) for other, *_ in later]) == person
     assert np.median(errors) < 0.07  # from 0.14

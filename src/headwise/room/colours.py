@@ -15,7 +15,9 @@ _HEAD, _TORSO, _LEGS, _SURROUND = range(4)
 _LEVEL_BITS = 3
 _BINS = 1 << 3 * _LEVEL_BITS
 _ADAPTATION_S = 2.0
-_LEARNING_PARTICLES = 12
+_LEARNING_PARTICLES, _LEARNING_STEP_S = 12, 0.09
+_METER_STEP_PX, _METERED_LEVEL = 31, 112.0
+_MIN_HEAD_SHARE = 0.5
 
 
 def _grid(part: int, sideways: tuple[float, ...], upward: tuple[float, ...]) -> list[list[float]]:
@@ -35,16 +37,19 @@ _PARTS = _SHAPE[:, 2].astype(np.int64)
 # A lean or a seat moves the legs most, so they count least.
 _PART_WEIGHTS = np.array([1.6, 1.0, 0.3, 0.0])
 _WEIGHTS = (_PART_WEIGHTS / np.bincount(_PARTS))[_PARTS]
+_HEAD_SHARES = (_PARTS == _HEAD) / np.sum(_PARTS == _HEAD)
+_IS_BODY = _PARTS != _SURROUND
 
 
 class BodyViews:
     """Where each person's body shape falls in each view, and which of it others hide."""
 
-    def __init__(self, views: Views, heads: Floats, is_solid: Bools) -> None:
-        self.solid = np.where(
-            is_solid[:, None], heads, np.nan
-        )  # the heads of those who hide others
-        self.views = {i: (view.camera.packed, as_pixels(view.image)) for i, view in views.items()}
+    def __init__(self, views: Views, heads: Floats, is_solid: Bools, count: int) -> None:
+        """Shapes are for the first `count` of `heads`; any that is solid may hide them."""
+        solid = np.where(is_solid[:, None], heads, np.nan)
+        self.views: dict[int, tuple[Floats, Image, Image]] = {}
+        self.is_head_clear: dict[int, Bools] = {}
+        heads = heads[:count]
         self.offsets: dict[int, Floats] = {}
         self.clear: dict[int, Bools] = {}
         owners = np.repeat(np.arange(len(heads)), len(_SHAPE))
@@ -55,12 +60,11 @@ class BodyViews:
             offsets[..., 2] = _SHAPE[:, 1]
             points = (heads[:, None] + offsets).reshape(-1, 3)
             self.offsets[index] = offsets
-            blocked = hidden(view.camera.position, points, owners, self.solid)
-            self.clear[index] = ~blocked.reshape(offsets.shape[:2])
-
-    def head_share(self, view: int) -> Floats:
-        """The part of each person's head that nobody hides."""
-        return self.clear[view][:, _PARTS == _HEAD].mean(axis=1)
+            blocked = hidden(view.camera.position, points, owners, solid)
+            self.clear[index] = clear = ~blocked.reshape(offsets.shape[:2])
+            self.is_head_clear[index] = clear @ _HEAD_SHARES > _MIN_HEAD_SHARE
+            image = as_pixels(view.image)
+            self.views[index] = view.camera.packed, image, _metered_levels(image)
 
 
 class ColourModel:
@@ -68,25 +72,35 @@ class ColourModel:
 
     def __init__(self, cameras: int) -> None:
         self._histograms = np.zeros((cameras, len(_PART_WEIGHTS), _BINS), np.float32)
+        self._learnt_at = -np.inf
 
-    def log_likelihoods(self, bodies: BodyViews, person: int, states: Floats) -> Floats:
+    def log_likelihoods(
+        self, bodies: BodyViews, person: int, states: Floats, views: Iterable[int]
+    ) -> Floats:
         """For each particle, how much more its body looks like the person than like the room."""
         scores = np.zeros(len(states))
-        for index, (camera, image) in bodies.views.items():
-            wanted = bodies.clear[index][person] & (_PARTS != _SURROUND)
-            bins = _colour_bins(image, camera, states, bodies.offsets[index][person], wanted)
-            _score(bins, self._histograms[index], scores)
+        for view in views:
+            offsets, wanted = bodies.offsets[view][person], bodies.clear[view][person] & _IS_BODY
+            bins = _colour_bins(*bodies.views[view], states, offsets, wanted)
+            _score(bins, self._histograms[view], scores)
         return scores
 
     def learn(
-        self, bodies: BodyViews, person: int, states: Floats, views: Iterable[int], dt: float
+        self, bodies: BodyViews, person: int, states: Floats, views: Iterable[int], time: float
     ) -> None:
-        """Blend in what these views show now."""
+        """Blend in what these views show now, a few times a second."""
+        if time - self._learnt_at < _LEARNING_STEP_S:
+            return
+        rate, self._learnt_at = min((time - self._learnt_at) / _ADAPTATION_S, 0.1), time
         for view in views:
-            camera, image = bodies.views[view]
             offsets, clear = bodies.offsets[view][person], bodies.clear[view][person]
-            bins = _colour_bins(image, camera, states[:_LEARNING_PARTICLES], offsets, clear)
-            _blend(bins, self._histograms[view], min(dt / _ADAPTATION_S, 0.5))
+            bins = _colour_bins(*bodies.views[view], states[:_LEARNING_PARTICLES], offsets, clear)
+            _blend(bins, self._histograms[view], rate)
+
+    def fill_from(self, other: "ColourModel") -> None:
+        """Take the other's histograms for what this one has not seen yet."""
+        is_blank = self._histograms.sum(axis=2) < 0.5
+        self._histograms[is_blank] = other._histograms[is_blank]
 
     def likeness(self, other: "ColourModel") -> float:
         """The Bhattacharyya coefficient of the two bodies' colours over all views, 0 to 1."""
@@ -98,8 +112,27 @@ class ColourModel:
 
 
 @compiled
+def _metered_levels(image: Image) -> Image:
+    """Each channel's bin for each value, once the picture's mean is a middle grey.
+
+    So colours stay the same from one camera to the next, and when a light is switched on.
+    """
+    levels = np.empty((3, 256), np.uint8)
+    for channel in range(3):
+        total, count = 0, 0
+        for row in range(0, image.shape[0], _METER_STEP_PX):
+            for column in range(0, image.shape[1], _METER_STEP_PX):
+                total += image[row, column, channel]
+                count += 1
+        gain = _METERED_LEVEL / (total / count + 1)
+        for value in range(256):
+            levels[channel, value] = min(int(value * gain), 255) >> 8 - _LEVEL_BITS
+    return levels
+
+
+@compiled
 def _colour_bins(
-    image: Image, camera: Floats, states: Floats, offsets: Floats, wanted: Bools
+    camera: Floats, image: Image, levels: Image, states: Floats, offsets: Floats, wanted: Bools
 ) -> np.ndarray:
     """Shape points × particles; −1 where a point is not wanted or not in the image.
 
@@ -112,7 +145,7 @@ def _colour_bins(
             camera, states[n, 0], states[n, 1], states[n, 2]
         )
     x, y, z = states[0, 0], states[0, 1], states[0, 2]
-    pixels, width, drop = image.reshape(-1), image.shape[1], 8 - _LEVEL_BITS
+    pixels, width = image.reshape(-1), image.shape[1]
     for k in range(len(offsets)):
         column, row, _ = project_point(
             camera, x + offsets[k, 0], y + offsets[k, 1], z + offsets[k, 2]
@@ -122,11 +155,8 @@ def _colour_bins(
             u, v = heads[n, 0] + right, heads[n, 1] + down
             if -0.5 < u < width - 0.5 and -0.5 < v < len(image) - 0.5:
                 at = 3 * (int(v + 0.5) * width + int(u + 0.5))
-                blue, green, red = (
-                    pixels[at] >> drop,
-                    pixels[at + 1] >> drop,
-                    pixels[at + 2] >> drop,
-                )
+                blue, green = levels[0, pixels[at]], levels[1, pixels[at + 1]]
+                red = levels[2, pixels[at + 2]]
                 bins[k, n] = (blue << _LEVEL_BITS | green) << _LEVEL_BITS | red
     return bins
 

@@ -1,7 +1,8 @@
 """Finding the heads that no track explains.
 
 One view proposes a head. Its apparent size says roughly where along the ray it is, and the other
-views must then show a head of the right size at one and the same spot.
+views must then show a head of the right size at one and the same spot. A clear head that no other
+view bears out is a *stray*.
 """
 
 from dataclasses import dataclass
@@ -13,8 +14,10 @@ from headwise.geometry.camera import Camera
 from headwise.geometry.rig import MIN_CAMERAS, UP
 from headwise.geometry.triangulation import distance_to_rays
 from headwise.room.agreement import Evidence, Fix
+from headwise.room.dead_ends import DeadEnds
 from headwise.room.occlusion import hidden
 from headwise.room.settings import TrackerSettings
+from headwise.room.track import LONE_CLARITY, LONE_SPREAD
 from headwise.room.views import Views
 from headwise.vision.describer import PRESENCE, Describer
 from headwise.vision.detector import Detector
@@ -42,15 +45,17 @@ class HeadFinder:
     def __init__(self, describer: Describer, settings: TrackerSettings) -> None:
         self._describer, self._detector, self._settings = describer, Detector(), settings
         self._sweeps: dict[int, tuple[Camera, list[Tile], Sweep, float]] = {}
+        self._dead_ends = DeadEnds()
+        self._strays: list[Discovery] = []
 
     def reset(self) -> None:
         """Search everything at the next call."""
         self._sweeps.clear()
+        self._dead_ends = DeadEnds()
 
     def find(self, views: Views, time: float, known: Floats) -> list[Discovery]:
         """Search the tiles that are due; `known` are the heads that tracks have just seen."""
-        if len(views) < MIN_CAMERAS:
-            return []
+        self._strays = []
         which, guesses, tiles = self._propose(views, time, known)
         for least in (_MIN_PRESENCE, _WORTH_PURSUING):
             if len(which):
@@ -60,16 +65,33 @@ class HeadFinder:
                 which, guesses = which[kept], seen.heads[kept]
         discoveries: list[Discovery] = []
         pursuits = 0
-        for view, guess in zip(which.tolist(), guesses, strict=True):
+        for row, (view, guess) in enumerate(zip(which.tolist(), guesses, strict=True)):
             sure = [d.fix.position for d in discoveries if len(d.origins) > MIN_CAMERAS]
             heads = np.vstack([known, *sure])
+            origin = views[view].camera.position
             if (
-                pursuits < _PURSUITS_PER_TILE * tiles
-                and not _explained(views[view].camera.position, guess[None], heads)[0]
+                pursuits >= _PURSUITS_PER_TILE * tiles
+                or _explained(origin, guess[None], heads)[0]
+                or self._dead_ends.is_fresh(view, guess - origin, time)
             ):
-                discoveries += self._pursue(views, view, guess, heads)
-                pursuits += 1
+                continue
+            pursuits += 1
+            found = self._pursue(views, view, guess, heads)
+            discoveries += found
+            if not found:
+                self._dead_ends.add(view, guess - origin, time)
+                fix = Evidence(seen).fix(kept[row : row + 1])
+                if fix and fix.clarity >= LONE_CLARITY and fix.spread < LONE_SPREAD:
+                    self._strays.append(Discovery(fix, np.array([view]), origin[None]))
         return _without_rivals(discoveries)
+
+    def strays(self, followed: Floats) -> list[Discovery]:
+        """Those of the last search, unless one of the `followed` heads accounts for them."""
+        return [
+            stray
+            for stray in self._strays
+            if not _explained(stray.origins, stray.fix.position[None], followed)[0]
+        ]
 
     def _propose(self, views: Views, time: float, known: Floats) -> tuple[Ints, Floats, int]:
         """The views and guessed positions of unexplained detections, and the tiles searched."""
@@ -108,6 +130,8 @@ class HeadFinder:
 
     def _pursue(self, views: Views, view: int, guess: Floats, known: Floats) -> list[Discovery]:
         """Look along one view's ray in the others, and then closely at the likeliest spots."""
+        if len(views) < MIN_CAMERAS:
+            return []
         origin = views[view].camera.position
         distance = np.linalg.norm(guess - origin)
         count = min(2 * round(_RANGE_DOUBT * distance / _RANGE_STEP_M) + 1, _MAX_RANGE_STEPS)
@@ -129,7 +153,7 @@ class HeadFinder:
         for _ in range(2):
             which, seen, is_new = self._look_everywhere(views, spot[None], known)
             evidence = Evidence(seen)
-            fix = evidence.fix(np.flatnonzero(is_new & evidence.is_plausible), spot)
+            fix = evidence.fix(np.flatnonzero(is_new & evidence.is_plausible))
             if fix is None or len(fix.rows) < MIN_CAMERAS:
                 return None
             spot = fix.position

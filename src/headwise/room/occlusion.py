@@ -40,3 +40,13 @@ def inside_body(point: Floats, heads: Floats) -> bool:
     x, y, z = (point - heads).T
     is_near = np.hypot(x, y) < _TRUNK_RADIUS_M + _HEAD_RADIUS_M
     return bool(np.any(is_near & (z > _FEET_M) & (z < _SHOULDERS_M)))
+
+
+def against_body(origin: Floats, point: Floats, heads: Floats) -> bool:
+    """Whether, seen from `origin`, the point covers the trunk below any of `heads`.
+
+    A printed shirt or a bare chest can pass for a face, of any size and so at any distance.
+    """
+    reach, offsets = point - origin, heads - origin
+    shares = offsets[:, :2] @ reach[:2] / (reach[:2] @ reach[:2])
+    return any(inside_body(origin + s * reach, h[None]) for s, h in zip(shares, heads, strict=True))

@@ -22,7 +22,7 @@ class RoomPipeline:
         pan_settings: PanSettings | None = None,
     ) -> None:
         model.check_rig(rig)
-        self.tracker = HeadTracker(rig, settings)
+        self.tracker = HeadTracker(rig, settings, model.retouches)
         self.extractor = FeatureExtractor(rig)
         self.classifier = PanClassifier(model, pan_settings)
 

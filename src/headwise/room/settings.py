@@ -16,6 +16,11 @@ class TrackerSettings(Settings):
         choices=("descriptor", "contour"),
     )
     max_people: int = parameter(40, "No track starts beyond this many", limits=(1, 200))
+    min_views: int = parameter(
+        1,
+        "Cameras that must see a head to start a track; use 2 where screens show people",
+        limits=(1, 2),
+    )
     max_range: float = parameter(
         10.0, "Heads are searched for up to this far from a camera", unit="m", limits=(1.0, 50.0)
     )
@@ -32,7 +37,10 @@ class TrackerSettings(Settings):
         limits=(0.01, 30.0),
     )
     coast_time: float = parameter(
-        0.5, "A head that no camera sees is still reported this long", unit="s", limits=(0.0, 10.0)
+        0.5,
+        "A head that no camera sees is still reported this long; six times so behind somebody",
+        unit="s",
+        limits=(0.0, 10.0),
     )
     memory_time: float = parameter(
         5.0,

@@ -1,9 +1,12 @@
 """A frame set's images, paired with the rig's cameras."""
 
+from collections.abc import Mapping
+
 from headwise.errors import InputError
 from headwise.geometry.camera import Camera
 from headwise.geometry.rig import Rig
 from headwise.records import FrameSet
+from headwise.vision.retouch import Retouch
 from headwise.vision.sightings import View
 
 Views = dict[int, View]
@@ -13,8 +16,8 @@ Views = dict[int, View]
 class ViewMatcher:
     """Fits each camera to the size of the images that it delivers."""
 
-    def __init__(self, rig: Rig) -> None:
-        self._rig = rig
+    def __init__(self, rig: Rig, retouches: Mapping[str, Retouch] | None = None) -> None:
+        self._rig, self._retouches = rig, retouches or {}
         self._fitted: list[Camera] = list(rig.cameras)
 
     def __call__(self, frame_set: FrameSet) -> Views:
@@ -34,5 +37,5 @@ class ViewMatcher:
             index, (height, width) = self._rig.names.index(frame.camera), image.shape[:2]
             if (self._fitted[index].width, self._fitted[index].height) != (width, height):
                 self._fitted[index] = self._rig.cameras[index].for_stream(width, height)
-            views[index] = View(self._fitted[index], image)
+            views[index] = View(self._fitted[index], image, self._retouches.get(frame.camera))
         return dict(sorted(views.items()))

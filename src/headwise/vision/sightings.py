@@ -12,6 +12,7 @@ from headwise.geometry.sightlines import view_axes
 from headwise.vision.crops import upright_crops
 from headwise.vision.describer import CROP_M, CROP_PX, Describer, Descriptions
 from headwise.vision.network import HEAD_WIDTH_M
+from headwise.vision.retouch import Retouch
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class View:
 
     camera: Camera
     image: Image
+    retouch: Retouch | None = None  # what self-teaching found for this camera
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +72,8 @@ def look(
         crops[own] = upright_crops(
             view.image, view.camera, guesses[own], axes[own], CROP_M, CROP_PX
         )
+        if view.retouch:
+            crops[own] = view.retouch(crops[own])
     return Sightings(origins, guesses, axes, describer(crops))
 
 
