@@ -7,7 +7,7 @@ from types import FrameType
 
 import typer
 
-from headwise.cli import demo, evaluate, experiment, face, room, simulate, swarm, train, up
+from headwise.cli import check, demo, evaluate, experiment, face, room, simulate, swarm, train, up
 from headwise.cli.console import complain, tidy_warnings
 from headwise.errors import InputError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(demo.demo)
+app.command()(check.check)
 app.command()(room.room)
 app.command()(face.face)
 app.command()(swarm.swarm)
