@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 from filterpy.kalman import KalmanFilter
+from scipy.optimize import linear_sum_assignment
 
+from headwise.face.assignment import cheapest_pairs
 from headwise.face.readings import Reading
 from headwise.face.tables import upright_axes
 from headwise.face.tracks import Track
@@ -34,3 +36,14 @@ def test_a_track_filters_as_filterpy_does():
         assert track.state == pytest.approx(oracle.x, abs=1e-9)
         assert track.covariance == pytest.approx(oracle.P, abs=1e-9)
     assert track.head == pytest.approx(reading(oracle.x[:3], None).head)
+
+
+def test_pairings_are_as_cheap_as_scipys():
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        costs = rng.normal(0, 5, rng.integers(1, 9, 2)).round(rng.integers(3))
+        costs[rng.random(costs.shape) < rng.random()] = 1e6
+        rows, columns = zip(*cheapest_pairs(costs), strict=True)
+        assert len(set(rows)) == len(set(columns)) == min(costs.shape)
+        least = costs[linear_sum_assignment(costs)].sum()
+        assert costs[rows, columns].sum() == pytest.approx(least, abs=1e-6)

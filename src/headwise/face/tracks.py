@@ -7,10 +7,10 @@ In these terms, a turn of the camera moves all heads by about the same amount.
 import math
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from headwise.arrays import Floats
 from headwise.compiled import compiled
+from headwise.face.assignment import cheapest_pairs
 from headwise.face.readings import Reading
 
 _GATE = 16.3  # χ² with three degrees of freedom, at 99.9%
@@ -94,8 +94,7 @@ def _polar(axes: Floats, reading: Reading) -> Floats:
 
 def _pairs(gaps: Floats, covariances: Floats) -> dict[int, int]:
     costs = _costs(gaps, covariances)
-    rows, columns = (indices.tolist() for indices in linear_sum_assignment(costs))
-    return {r: c for r, c in zip(rows, columns, strict=True) if costs[r, c] < _UNPAIRED}
+    return {row: column for row, column in cheapest_pairs(costs) if costs[row, column] < _UNPAIRED}
 
 
 @compiled
@@ -109,8 +108,8 @@ def _costs(gaps: Floats, covariances: Floats) -> Floats:
                 for j in range(3):
                     distance += gap[i] * precision[i, j] * gap[j]
             # Without the last term, a long lost track would be the nearest to every reading.
-            cost = distance + math.log(determinant)
-            costs[track, reading] = cost if distance < _GATE else _UNPAIRED
+            is_near = distance < _GATE and determinant > 0
+            costs[track, reading] = distance + math.log(determinant) if is_near else _UNPAIRED
     return costs
 
 
