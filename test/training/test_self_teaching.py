@@ -1,77 +1,84 @@
-"""Self-teaching, on made-up features whose fault is known."""
+"""Self-teaching on a short party under coloured light."""
 
+from dataclasses import replace
+from functools import cache
+
+import cv2
 import numpy as np
 import pytest
 from room_tools import filmed_party, party_model
 
 from headwise.errors import InputError
-from headwise.geometry.angles import direction, pan_and_tilt, separation
+from headwise.evaluation.room_scores import score_room
+from headwise.geometry.angles import direction
 from headwise.room.pan_model import PanModel
-from headwise.room.tables import feature_type
-from headwise.training import self_teaching
+from headwise.room.pipeline import RoomPipeline
+from headwise.room.tables import head_type
+from headwise.training import retouching, watching
+from headwise.training.self_teaching import learn_from, teach
 from headwise.training.weak_labels import weak_labels
 
-
-def bearings():
-    return pan_and_tilt(filmed_party()[0].rig.positions)[0]
+STAGE_LIGHT = np.array([(0.15, 0.1, 0.9), (0.1, 0.25, 0.0), (0.9, 0.3, 0.0)])
 
 
-def heads(pans, rear_bias=0.0, seed=0):
-    """Heads in the middle of the room. Views of their backs read `rear_bias` too far left."""
-    rng, rows = np.random.default_rng(seed), np.zeros(len(pans), feature_type(4))
-    relative = pans[:, None] - bearings()
-    is_rear = np.cos(relative) < 0.5
-    read = pans[:, None] + rear_bias * is_rear + rng.normal(0, 0.03, relative.shape)
-    rows["id"], rows["z"] = np.arange(len(pans)), 1.6
-    rows["visibility"], rows["facing_spread"] = 1, np.where(is_rear, 0.4, 0.24)
-    rows["facing"] = direction(read).reshape(len(pans), -1)
-    rows["descriptor"][:, 0::32], rows["descriptor"][:, 1::32] = np.cos(relative), np.sin(relative)
-    return rows
+@pytest.fixture(autouse=True)
+def hurried(monkeypatch):
+    monkeypatch.setattr(retouching, "_ROUNDS", 3)
+    monkeypatch.setattr(retouching, "_BATCH", 32)
 
 
-def lesson_from(rows, monkeypatch):
-    monkeypatch.setattr(self_teaching, "_watch", lambda *_: rows)
-    return self_teaching.teach(filmed_party()[0].rig, party_model(), [])
+def lit(frame_sets):
+    for each in frame_sets:
+        frames = (replace(f, image=cv2.transform(f.image, STAGE_LIGHT)) for f in each.frames)
+        yield replace(each, frames=tuple(frames))
 
 
-def test_a_clear_face_or_a_walk_gives_a_label_and_a_contradiction_gives_none():
-    rows = heads(np.full(4, bearings()[0]))
-    rows["visibility"][1:3, 0] = 0
-    rows["visibility"][:, [1, 3]] = 0
-    rows["vy"][2] = 1.0
-    rows["vx"][3], rows["vy"][3] = -direction(bearings()[0])[:2]
-    labels = weak_labels(filmed_party()[0].rig, rows)
-    assert (labels.precisions > 0).tolist() == [True, False, True, False]
-    assert labels.pans[[0, 2]] == pytest.approx([bearings()[0], np.pi / 2], abs=0.1)
+@cache
+def plainly_watched():
+    party, frame_sets, _ = filmed_party()
+    return watching.watch(party.rig, {}, frame_sets)
 
 
-def test_faces_correct_the_views_from_behind_and_the_lesson_is_saved(monkeypatch, tmp_path):
-    pans = np.random.default_rng(1).uniform(-np.pi, np.pi, 600)
-    lesson = lesson_from(heads(pans[:400], rear_bias=0.4), monkeypatch)
+def test_a_label_comes_from_other_views_and_walks_but_never_from_the_view_itself():
+    rows = np.zeros(3, head_type(2))
+    rows["facing"], rows["facing_spread"] = direction([2.0, 0.5]).ravel(), 0.1
+    rows["visibility"] = [(1, 1), (1, 0), (1, 0)]
+    rows["vy"][1] = 1.0
+    np.testing.assert_allclose(weak_labels(rows, 0), [0.5, np.pi / 2, np.nan], atol=1e-5)
+
+
+def test_a_room_learns_its_light_and_the_saved_model_tracks_with_the_lesson(tmp_path):
+    party, frame_sets, truth = filmed_party()
+    lesson = teach(party.rig, party_model(), lit(frame_sets))
     lesson.model.save(tmp_path / "model.npz")
     before, after = (
-        separation(model.estimate(heads(pans[400:], 0.4, seed=2)).pans, pans[400:]).mean()
+        score_room(map(RoomPipeline(party.rig, model).step, lit(frame_sets[25:])), truth[25:])
         for model in (party_model(), PanModel.load(tmp_path / "model.npz"))
     )
     assert lesson.is_kept
-    assert after < 0.8 * before
+    assert after.mean_pan_error_deg < 0.9 * before.mean_pan_error_deg
 
 
-def test_a_head_that_one_view_sees_clearly_is_left_alone(monkeypatch):
-    rows = heads(np.random.default_rng(1).uniform(-np.pi, np.pi, 400), rear_bias=0.4)
-    taught = lesson_from(rows, monkeypatch).model
-    rows["facing_spread"][:, 0] = 0.1
-    assert separation(taught.estimate(rows).pans, party_model().estimate(rows).pans).max() < 1e-4
-
-
-def test_the_old_model_stays_if_the_new_one_validates_worse(monkeypatch):
-    pans = np.random.default_rng(1).uniform(-np.pi, np.pi, 400)
-    lesson = lesson_from(np.concatenate([heads(pans[:300], 0.4), heads(pans[300:])]), monkeypatch)
+def test_the_old_model_stays_if_the_lesson_does_not_hold_later():
+    watched = plainly_watched()
+    crops, cut = watched.crops.copy(), round(0.7 * len(watched.rows))
+    crops[:cut] = crops[:cut, ..., [1, 2, 0]]
+    lesson = learn_from(replace(watched, crops=crops), party_model())
     assert not lesson.is_kept
     assert lesson.model is party_model()
 
 
-def test_footage_is_watched_and_too_little_is_refused():
+def test_a_long_recording_is_thinned_over_its_whole_length(monkeypatch):
     party, frame_sets, _ = filmed_party()
-    with pytest.raises(InputError, match=r"shows [1-9]\d clear faces and walks"):
-        self_teaching.teach(party.rig, party_model(), frame_sets[:12])
+    whole = plainly_watched().rows
+    monkeypatch.setattr(watching, "_MOST_HEADS", 40)
+    thinned = watching.watch(party.rig, {}, frame_sets).rows
+    places = np.flatnonzero(np.isin(whole["x"], thinned["x"])) / len(whole)
+    assert 15 < len(thinned) <= 40
+    assert places.min() < 0.2 < 0.7 < places.max()
+
+
+def test_too_little_footage_is_refused():
+    party, frame_sets, _ = filmed_party()
+    with pytest.raises(InputError, match=r"has [1-9]\d views of heads"):
+        teach(party.rig, party_model(), frame_sets[:6])

@@ -1,15 +1,19 @@
 """`headwise train`: models for a user's own cameras."""
 
+from contextlib import closing
 from enum import Enum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from headwise.cli import options
-from headwise.cli.console import progress_bars, reported
+from headwise.cli.console import complain, progress_bars, reported
 from headwise.cli.face import Lenses
 from headwise.errors import InputError
+
+if TYPE_CHECKING:
+    from headwise.geometry.rig import Rig
 
 app = typer.Typer(help="Train a model.", no_args_is_help=True)
 
@@ -27,12 +31,12 @@ class FaceFeatures(str, Enum):
 
 @app.command()
 def room(
-    calibration: options.Calibration,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The model file to write.")],
     footage: Annotated[
         Path | None,
         typer.Argument(metavar="INPUT", help=f"{options.INPUT_HELP} Otherwise, simulation."),
     ] = None,
+    calibration: options.RoomCalibration = None,
     labels: Annotated[
         Path | None,
         typer.Option(
@@ -46,6 +50,11 @@ def room(
     features: Annotated[
         Features, typer.Option(help="What describes each view of a head.")
     ] = Features.descriptor,
+    up: options.Up = "auto",
+    world_frame: options.WorldFrame = "",
+    start: options.Start = 0.0,
+    end: options.End = None,
+    topics: options.Topics = None,
     seed: options.Seed = 0,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -55,6 +64,7 @@ def room(
     from headwise.formats.results import result_folder
     from headwise.formats.room_footage import open_room
     from headwise.formats.tables import read_heads
+    from headwise.room.levelling import level_rig
     from headwise.room.pan_model import PanModel
     from headwise.training.pan import cached_model, train_from_recording, train_from_simulation
     from headwise.training.self_teaching import teach
@@ -66,22 +76,29 @@ def room(
         raise InputError("--model is adapted to an unlabelled INPUT; otherwise leave it out")
     if is_self_taught and features != Features.descriptor:
         raise InputError(f"{features.value} features cannot teach themselves; add --labels")
+    selection = options.selection(start, end, topics)
     with result_folder(out.parent, [out.name], overwrite) as drafts, progress_bars() as report:
         if footage is None:
-            trained = train_from_simulation(read_rig(calibration), features.value, seed, report)
-        elif labels:
-            if not (truth := read_heads(labels)):
-                raise InputError(f"{labels} has no rows; add one for each head and frame")
-            recording, rig = open_room(footage, calibration)
-            with prefetched(recording) as frame_sets:
-                trained = train_from_recording(rig, frame_sets, truth, features.value, report)
+            if calibration is None:
+                raise InputError("there is no rig to train for; give --calibration or a bag")
+            rig = _announced(level_rig(read_rig(calibration), None, up))
+            trained = train_from_simulation(rig, features.value, seed, report)
         else:
-            recording, rig = open_room(footage, calibration)
-            start = PanModel.load(model) if model else cached_model(rig, report)
+            truth = read_heads(labels) if labels else []
+            if labels and not truth:
+                raise InputError(f"{labels} has no rows; add one for each head and frame")
+            given = PanModel.load(model) if model else None
+            recording, rig = open_room(footage, calibration, selection, world_frame)
+            with closing(iter(recording)) as first_sets:
+                rig = _announced(level_rig(rig, first_sets, up, given))
             with prefetched(recording) as frame_sets:
-                watched = reported(frame_sets, recording.length, "Watching the room", report)
-                lesson = teach(rig, start, watched, report)
-            trained = lesson.model
+                if labels:
+                    truth = [rig.level.table_in(table) for table in truth]
+                    trained = train_from_recording(rig, frame_sets, truth, features.value, report)
+                else:
+                    watched = reported(frame_sets, recording.length, "Watching the room", report)
+                    lesson = teach(rig, given or cached_model(rig, report), watched, report)
+                    trained = lesson.model
         trained.save(drafts / out.name)
     if is_self_taught:
         print(
@@ -90,6 +107,12 @@ def room(
             f"{'adapted' if lesson.is_kept else 'old'} model is kept."
         )
     print("Wrote", out)
+
+
+def _announced(rig: "Rig") -> "Rig":
+    if about_up := rig.level.describe():
+        complain("note", about_up)
+    return rig
 
 
 @app.command()

@@ -63,7 +63,8 @@ class HeadTrackerNode(RoomNode):
     def _start(self) -> None:
         if not self.room.rig_from_topic:
             self._announce_rig()
-        self._tracker = HeadTracker(self.rig, self.settings(TrackerSettings))
+        retouches = self._model.retouches if self._model else None
+        self._tracker = HeadTracker(self.rig, self.settings(TrackerSettings), retouches)
         self._publish = self.table_output(topics.HEADS)
         self._health = self.health("tracking")
         self._watch = RigWatch(self, self.rig)
