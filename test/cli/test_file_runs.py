@@ -144,7 +144,9 @@ def test_a_swarms_result_bag_has_the_nodes_topics(tmp_path):
 
 def test_overwriting_removes_an_earlier_runs_extras(tmp_path):
     options = ("face", write_ros2(tmp_path / "in", footage(ROS2, range(2))), "--out", tmp_path)
-    assert run(*options, "--bag", "--timing") == 0
+    (tmp_path / "report.html").write_text("the user's own")
+    assert run(*options, "--bag", "--timing", "--overwrite") == 0
+    assert (tmp_path / "report.html").exists()
     assert run(*options, "--overwrite") == 0
     assert {path.name for path in tmp_path.iterdir()} == {"in", "faces.csv", "rig.yaml", "run.json"}
 

@@ -50,6 +50,11 @@ def unlisted(folder):
     return folder
 
 
+def unlabelled(path):
+    path.write_bytes(path.read_bytes().replace(b"ros2", b"mine", 1))
+    return path
+
+
 def ros1_parts(folder, parts):
     folder.mkdir()
     for number, messages in enumerate(parts):
@@ -77,6 +82,7 @@ SINGLE = {
 LAYOUTS = SINGLE | {
     "humble": lambda path: as_humble(write_ros2(path, whole())),
     "its metadata": lambda path: write_ros2(path, whole()) / "metadata.yaml",
+    "mcap of no profile": lambda path: unlabelled(only_file(write_ros2(path, whole(), "mcap"))),
     "odd name": lambda path: write_ros2(path, whole()).rename(path.with_name("take #2? 100%")),
     "split": lambda path: write_split(path, pieces(), storage="mcap"),
     "split zstd": lambda path: write_split(path, pieces(), storage="mcap", compression="file"),

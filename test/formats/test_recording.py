@@ -90,7 +90,9 @@ def test_a_damaged_frame_of_a_video_is_skipped(tmp_path, caplog):
     assert "skipped 1 damaged frame(s)" in caplog.text
 
 
-@pytest.mark.parametrize(("name", "options"), [*CONTAINERS, ("cam1.ts", {"codec": "mpeg2video"})])
+@pytest.mark.parametrize(
+    ("name", "options"), [*CONTAINERS, ("cam1.ts", {"codec": "mpeg2video"}), ("h264.avi", {})]
+)
 def test_a_range_of_a_video_is_that_part_of_the_whole(tmp_path, caplog, name, options):
     path = make_video(tmp_path / name, count=60, rate=25, **options)
     whole = list(open_recording(path, CAMERAS[:1]).frames())

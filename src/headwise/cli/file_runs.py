@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 VIDEO = "annotated.mp4"
+_EVALUATION = ("metrics.json", "report.html")
 
 
 def share_cores() -> None:
@@ -31,10 +32,13 @@ class Outputs:
     def drafts(self, files: Sequence[str]) -> Iterator[Path]:
         """A scratch folder, from which `files` and the optional ones are saved together."""
         from headwise.formats.results import RESULT_BAG, result_folder
-        from headwise.formats.run_file import TIMING_FILE
+        from headwise.formats.run_file import RUN_FILE, TIMING_FILE
 
         names = self._names(files)
-        outdated = [name for name in (RESULT_BAG, TIMING_FILE) if name not in names]
+        extras = (
+            (RESULT_BAG, TIMING_FILE, *_EVALUATION) if (self.folder / RUN_FILE).exists() else ()
+        )
+        outdated = [name for name in extras if name not in names]
         with result_folder(self.folder, names, self.overwrite, outdated) as drafts:
             yield drafts
 

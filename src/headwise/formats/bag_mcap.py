@@ -21,6 +21,7 @@ from headwise.formats.bag_storage import (
 )
 
 _MAGIC = b"\x89MCAP0\r\n"
+_ROS2_PROFILE = b"\4\0\0\0ros2"
 _FOOTER_BYTES = 37
 _SCHEMA, _CHANNEL, _MESSAGE, _CHUNK, _DATA_END = 0x03, 0x04, 0x05, 0x06, 0x0F
 _RECORD_HEAD = struct.Struct("<BQ")  # opcode, length
@@ -40,7 +41,7 @@ def contents(path: Path) -> Contents | None:
 def records(path: Path, query: Query) -> Records:
     if _is_indexed(path):
         with _opened(path) as file:
-            if file.chunks:  # without them, rosbags refuses messages that are out of order
+            if any(chunk.channel_count for chunk in file.chunks):  # its messages are indexed too
                 wanted = [each for each in file.connections if query.has_topic(each.topic)]
                 for each, received_ns, data in file.messages(wanted, query.start_ns, query.end_ns):
                     yield Record(received_ns, each.topic, each.msgtype, data)
@@ -49,13 +50,15 @@ def records(path: Path, query: Query) -> Records:
 
 
 def _is_indexed(path: Path) -> bool:
+    """And labelled as ROS 2's, without which rosbags refuses it."""
     with path.open("rb") as stream:
         if stream.read(len(_MAGIC)) != _MAGIC:
             raise ValueError("it is not an MCAP file")
+        profile = stream.read(_RECORD_HEAD.size + len(_ROS2_PROFILE))[_RECORD_HEAD.size :]
         stream.seek(max(path.stat().st_size - _FOOTER_BYTES, len(_MAGIC)))
         footer = stream.read()
     summary_offset = footer[_RECORD_HEAD.size :][:8]
-    return footer.endswith(_MAGIC) and any(summary_offset)
+    return profile == _ROS2_PROFILE and footer.endswith(_MAGIC) and any(summary_offset)
 
 
 @contextmanager

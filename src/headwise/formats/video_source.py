@@ -78,24 +78,26 @@ class _Video:
                 check_size(video.codec_context.width, video.codec_context.height, str(path))
             rate = video.guessed_rate or video.average_rate
             self.period_s = Fraction(rate.denominator, rate.numerator) if rate else Fraction(1, 30)
-            self.length_s, self._count = _promised_s(container, video), video.frames
+            self.length_s = _promised_s(container, video)
+            self._rate = float(video.average_rate or 1 / self.period_s)
             first = next(filter(None, _Decoding(container, video)), None)
             if first is None:
                 raise _unreadable(path, "it has no frames")
+            # AVI stores no times, and FFmpeg's guesses follow the order of decoding.
+            is_reordered = container.format.name == "avi" and video.codec_context.has_b_frames
+            self._is_stamped = first.pts is not None and not is_reordered
             self._origin_s = _seconds(first.pts or 0, video)
             self._height, self._width = _upright(first, VideoReformatter()).shape[:2]
 
     def stream(self, selection: Selection) -> Stream:
-        has_both = self._count and self.length_s > 0
-        rate = self._count / self.length_s if has_both else float(1 / self.period_s)
         chosen_s = max(min(selection.end_s, self.length_s) - selection.start_s, 0)
-        return Stream(self._width, self._height, round(chosen_s * rate), rate)
+        return Stream(self._width, self._height, round(chosen_s * self._rate), self._rate)
 
     def frames(
         self, camera: str, start_ns: int, end_ns: int, skipped: Counter[str]
     ) -> Generator[Frame, None, None]:
         converter = VideoReformatter()  # shared, since setting one up costs more than using it
-        may_seek = start_ns > 0 and self._seeks_to(start_ns)
+        may_seek = start_ns > 0 and self._is_stamped and self._seeks_to(start_ns)
         with _open(self.path) as (container, video):
             if may_seek:
                 self._seek(container, video, start_ns)
@@ -116,7 +118,7 @@ class _Video:
             )
 
     def _stamp_ns(self, picture: Any, video: Any, index: int) -> int:
-        if picture.pts is None:
+        if picture.pts is None or not self._is_stamped:
             return round(index * self.period_s * NANOSECONDS)
         return round((_seconds(picture.pts, video) - self._origin_s) * NANOSECONDS)
 
