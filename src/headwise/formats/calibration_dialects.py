@@ -85,7 +85,8 @@ def parse_kalibr(top: Entry) -> Calibration:
     )
     entries = [Entry(top[key], key) for key in keys]
     has_imu = len(entries) > 1 and ("T_cam_imu" in entries[0] or "T_imu_cam" in entries[0])
-    calibration, pose = Calibration(), np.eye(4)
+    calibration = Calibration()
+    pose: Floats = np.eye(4)
     for index, (entry, name) in enumerate(zip(entries, _topic_names(entries), strict=True)):
         if entry.owner != f"cam{index}":
             raise InputError(f"the chain has no cam{index}, on which later poses rest; restore it")

@@ -41,7 +41,7 @@ class _TextLoader(yaml.BaseLoader):
         """The scanner's time grows as the square of the depth, so stop it early."""
         if self.flow_level > MAX_DEPTH:
             raise RecursionError
-        super().fetch_flow_collection_start(token)  # type: ignore[no-untyped-call]
+        super().fetch_flow_collection_start(token)
 
 
 def read_document(path: Path) -> Any:
