@@ -92,7 +92,7 @@ def test_all_room_nodes_work_in_a_frame_that_is_not_z_up_with_no_file(running, m
     rig, moments = room_clip()
     nodes = ("attention", "pan_classifier", "visualizer", "head_features", "head_tracker")
     running.start(*nodes, model=scene().model, lossless=True, max_draw_rate=100)
-    running.says("attention: rig", "head_tracker sends it")
+    running.says("attention: rig topic", "head_tracker sends it")
     running.says("head_tracker: calibration", "/NAME/camera_info of at least 2 cameras")
     for camera in rig.cameras:
         announce(running, camera)

@@ -98,7 +98,8 @@ class RoomNode(HeadwiseNode):
 
         if len(receivers) == 1:
             routes = [Route(topics.RIG, String)]
-            Input(self, topics.RIG, routes, tell_all, latched=True, needed_once=why)
+            source = Input(self, topics.RIG, routes, tell_all, latched=True, needed_once=why)
+            source.health.component = "rig topic"  # `rig` is the tracker's watch over it
 
     def cameras(self) -> CameraFeed:
         images = {name: topics.camera_topic(name) for name in self.rig.names}
