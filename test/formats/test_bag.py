@@ -124,6 +124,13 @@ def test_a_bag_that_is_cut_short_yields_its_start(tmp_path, caplog, layout):
     assert caplog.text.count("is cut short; using what is readable") == 1
 
 
+def test_the_time_of_a_cut_does_not_depend_on_the_topic_read(tmp_path, caplog):
+    path = write_ros1(tmp_path / "a.bag", [*footage(ROS1, [0], ["/once"]), *whole(ROS1)])
+    os.truncate(path, path.stat().st_size - 10)
+    assert len(list(Bag(path).messages(["/once"]))) == 1
+    assert "up to 1.4 s" in caplog.text
+
+
 @pytest.mark.parametrize("share", [0.05, 0.3, 0.7])
 def test_a_cut_database_gives_the_rows_that_sqlite_gives_of_the_whole(tmp_path, share):
     """Enough rows for a tree of three levels, of every length about the size of a page."""

@@ -144,17 +144,15 @@ class Bag:
         return Contents(topics, self._parts[0].start_ns, max(c.end_ns for c in found.values()))
 
     def _read(self, file: Path, query: Query) -> Records:
-        last_ns = None
         try:
             part = open_part(file)
             self._first_part = self._first_part or part
-            with closing(part.records(query)) as records:
-                for record in records:
-                    last_ns = record.received_ns
-                    yield record
+            yield from part.records(query)
+        except CutShort as cut:
+            extent = self._upto(cut.last_ns)
+            self._report(file, f"{file} is cut short; using what is readable{extent}")
         except Exception as error:  # SQLite, zstd, LZ4 and rosbags share no kind of error
-            state = "cut short" if isinstance(error, CutShort) else f"damaged ({_cause(error)})"
-            self._report(file, f"{file} is {state}; using what is readable{self._upto(last_ns)}")
+            self._report(file, f"{file} is damaged ({_cause(error)}); using what is readable")
 
     def _upto(self, last_ns: int | None) -> str:
         if last_ns is None:

@@ -5,7 +5,6 @@ import heapq
 import math
 import sys
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, BinaryIO, NamedTuple
 
@@ -28,6 +27,8 @@ _UNPACKERS: dict[str, Any] = {
 
 class CutShort(Exception):
     """A file ends before its recorder had closed it. Raised after its last whole record."""
+
+    last_ns: int | None = None  # when that was recorded
 
 
 class Topic(NamedTuple):
@@ -70,12 +71,18 @@ class Query:
 
     def filtered(self, records: Records) -> Records:
         """From records in order of time."""
-        with closing(records):
+        last_ns = None
+        try:
             for record in records:
-                if record.received_ns >= self.end_ns:
+                if (last_ns := record.received_ns) >= self.end_ns:
                     return
-                if record.received_ns >= self.start_ns and self.has_topic(record.topic):
+                if last_ns >= self.start_ns and self.has_topic(record.topic):
                     yield record
+        except CutShort as cut:
+            cut.last_ns = last_ns
+            raise
+        finally:
+            records.close()
 
 
 def summed(counts: Iterable[tuple[str, str, int]]) -> dict[str, Topic]:
