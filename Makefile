@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint reference clean
 
 demo: $(VENV)/.has-ros
 	$(BIN)/headwise demo --out demo --overwrite
@@ -14,6 +14,9 @@ lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+reference: $(VENV)/.has-dev
+	$(BIN)/python test/reference.py
 
 clean:
 	rm -rf .venv demo

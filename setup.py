@@ -46,7 +46,6 @@ setup(
     install_requires=[
         "av",
         "backports.zstd; python_version < '3.14'",
-        "filterpy",
         "lz4",
         "numba",
         "numpy",
@@ -74,6 +73,7 @@ setup(
             "colcon-recursive-crawl",
             "colcon-ros",
             "cvxpy",
+            "filterpy",
             "hypothesis",
             "matplotlib",
             "motmetrics",

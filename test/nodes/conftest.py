@@ -1,5 +1,7 @@
 """Every test here keeps DDS on the local host, in a domain of its own."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from headwise.nodes.middleware import private_domain
@@ -18,3 +20,11 @@ def listener():
 
     with listening() as node:
         yield node
+
+
+@pytest.fixture
+def lab():
+    from live_tools import Lab
+
+    with ExitStack() as stack:
+        yield Lab(stack)

@@ -33,7 +33,10 @@ class MarkerSheet:
         self._build, self._header, self._place = build, stamped, place
         self._unturned = build.quaternion(np.eye(3))
         self._lifetime = build.new("builtin_interfaces/Duration", sec=_LIFETIME_S)
-        self.markers = [build.new("visualization_msgs/Marker", header=stamped, action=_DELETE_ALL)]
+        origin = build.pose(np.zeros(3), np.eye(3))
+        self.markers = [
+            build.new("visualization_msgs/Marker", header=stamped, action=_DELETE_ALL, pose=origin)
+        ]
 
     def message(self) -> Any:
         return self._build.new("visualization_msgs/MarkerArray", markers=self.markers)

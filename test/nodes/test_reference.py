@@ -1,0 +1,9 @@
+import pytest
+
+pytest.importorskip("rclpy")
+
+import reference
+
+
+def test_the_reference_is_current():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run `make reference`"
