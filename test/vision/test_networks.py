@@ -1,5 +1,10 @@
 """The packaged networks on simulated people whom they were not trained on."""
 
+import os
+import subprocess
+import sys
+
+import cv2
 import numpy as np
 import pytest
 
@@ -13,7 +18,7 @@ from headwise.simulation.raster import render
 from headwise.simulation.skeleton import Posture
 from headwise.vision.describer import Describer
 from headwise.vision.detector import Detector
-from headwise.vision.network import HEAD_WIDTH_M
+from headwise.vision.network import HEAD_WIDTH_M, WEIGHTS, Network
 from headwise.vision.sightings import View, look
 
 PANS = np.radians(np.arange(0, 360, 15))
@@ -63,3 +68,24 @@ def test_the_detector_finds_heads_from_every_side(shots):
         expected = (*view.camera.project(head) / 2, view.camera.focal_px * HEAD_WIDTH_M / 8)
         hits.append(np.any(np.abs(found[:, :3] - expected).max(axis=1) < 4))
     assert np.mean(hits) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"), [("describer", (3, 3, 48, 48)), ("detector", (1, 3, 40, 56))]
+)
+def test_opencv_reads_the_same_from_the_weights(name, shape):
+    batch, path = (
+        np.random.default_rng(0).normal(1, 1, shape).astype("f4"),
+        WEIGHTS / f"{name}.onnx",
+    )
+    other = cv2.dnn.readNetFromONNX(str(path))
+    other.setInput(batch)
+    np.testing.assert_allclose(Network(path)(batch), other.forward(), atol=2e-3)
+
+
+def test_the_runtime_keeps_no_telemetry(tmp_path):
+    """With telemetry on, it would leave a device id and a queue of reports in the home folder."""
+    script = "from headwise.vision.describer import Describer; Describer()"
+    clean = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_"))}
+    subprocess.run([sys.executable, "-c", script], env={**clean, "HOME": str(tmp_path)}, check=True)
+    assert not [*tmp_path.rglob("*onnxruntime*")]

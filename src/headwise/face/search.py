@@ -6,12 +6,12 @@ import numpy as np
 
 from headwise.arrays import Floats
 from headwise.face.cascades import HaarDetector
-from headwise.face.changes import WatchedTile
 from headwise.face.descriptor_reader import legible_presence, shows_face
 from headwise.face.readings import EVEN_CHANCE, covers, within_lens
 from headwise.face.settings import FaceTrackerSettings
 from headwise.face.tables import upright_axes
 from headwise.geometry.camera import Camera
+from headwise.vision.changes import WatchedTile
 from headwise.vision.describer import Describer
 from headwise.vision.detector import Detector
 from headwise.vision.network import HEAD_WIDTH_M

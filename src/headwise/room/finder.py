@@ -19,13 +19,15 @@ from headwise.room.occlusion import hidden
 from headwise.room.settings import TrackerSettings
 from headwise.room.track import LONE_CLARITY, LONE_SPREAD
 from headwise.room.views import Views
+from headwise.vision.changes import WatchedTile
 from headwise.vision.describer import PRESENCE, Describer
 from headwise.vision.detector import Detector
 from headwise.vision.network import HEAD_WIDTH_M
-from headwise.vision.search import Sweep, Tile, search_tiles
+from headwise.vision.search import Sweep, search_tiles
 from headwise.vision.sightings import Sightings, guess_heads, look
 
 _NEAREST_M, _LONGEST_CREDIT_S = 0.6, 0.07
+_SETTLING_S = 0.6  # until then even unchanged tiles are searched, as a crowd takes several sweeps
 _MIN_DETECTION, _MIN_PRESENCE, _WORTH_PURSUING = 0.27, 0.5, 0.95
 _PROPOSALS_PER_TILE, _PURSUITS_PER_TILE = 6, 1
 _RANGE_DOUBT, _RANGE_STEP_M, _MAX_RANGE_STEPS = 0.16, 0.2, 11
@@ -44,7 +46,7 @@ class Discovery:
 class HeadFinder:
     def __init__(self, describer: Describer, settings: TrackerSettings) -> None:
         self._describer, self._detector, self._settings = describer, Detector(), settings
-        self._sweeps: dict[int, tuple[Camera, list[Tile], Sweep, float]] = {}
+        self._sweeps: dict[int, tuple[Camera, list[WatchedTile], Sweep, float]] = {}
         self._dead_ends = DeadEnds()
         self._strays: list[Discovery] = []
 
@@ -98,8 +100,10 @@ class HeadFinder:
         guesses: list[Floats] = [np.empty((0, 3))]
         which, searched = [], 0
         for index, view in views.items():
-            for tile in self._due(index, view.camera, time):
+            for watched in self._due(index, view.camera, time):
                 searched += 1
+                if (tile := watched.to_search(view.image, time < _SETTLING_S)) is None:
+                    continue
                 found = tile.search(self._detector, view.image, _MIN_DETECTION)
                 found = found[np.argsort(-found[:, 3], kind="stable")]
                 heads = guess_heads(view.camera, found[:, :2], found[:, 2])
@@ -108,10 +112,10 @@ class HeadFinder:
                 guesses.append(heads)
         return np.array(which, int), np.vstack(guesses), searched
 
-    def _due(self, index: int, camera: Camera, time: float) -> list[Tile]:
+    def _due(self, index: int, camera: Camera, time: float) -> list[WatchedTile]:
         settings = self._settings
         if index in self._sweeps and self._sweeps[index][0] is camera:
-            _, tiles, sweep, last_time = self._sweeps[index]
+            _, watched, sweep, last_time = self._sweeps[index]
         else:
             head_px = camera.focal_px * HEAD_WIDTH_M
             smallest = max(settings.smallest_head, head_px / settings.max_range)
@@ -122,11 +126,12 @@ class HeadFinder:
             sweep = Sweep(
                 [tile.pixels for tile in tiles], settings.search_period, index * 0.618 % 1
             )
+            watched = [WatchedTile(tile, turn) for turn, tile in enumerate(tiles)]
             last_time = -np.inf
-        self._sweeps[index] = camera, tiles, sweep, time
+        self._sweeps[index] = camera, watched, sweep, time
         # A slow step must not earn the next one more work, or an overloaded node never recovers.
         elapsed_s = min(time - last_time, _LONGEST_CREDIT_S) if last_time > -np.inf else np.inf
-        return [tiles[i] for i in sweep.due(elapsed_s)]
+        return [watched[i] for i in sweep.due(elapsed_s)]
 
     def _pursue(self, views: Views, view: int, guess: Floats, known: Floats) -> list[Discovery]:
         """Look along one view's ray in the others, and then closely at the likeliest spots."""

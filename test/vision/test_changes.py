@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from face_scenes import camera_before, picture, standing
 
-from headwise.face.changes import WatchedTile
+from headwise.vision.changes import WatchedTile
 from headwise.vision.detector import Detector
 from headwise.vision.search import search_tiles
 
