@@ -24,7 +24,8 @@
   <exec_depend>tf2_ros_py</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- The rest of setup.py's install_requires comes from pip. -->
+  <!-- The rest of setup.py's install_requires comes from pip, in a virtual environment.
+       rosdep's pip keys would install system-wide, and could upgrade numpy there. -->
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>python3-scipy</exec_depend>

@@ -49,6 +49,7 @@ setup(
         "lz4",
         "numba",
         "numpy",
+        "onnxruntime",
         "opencv-python-headless<5",
         "pyyaml",
         "rich",

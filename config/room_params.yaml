@@ -1,4 +1,4 @@
-# ROS parameters of the room's nodes, at their defaults. docs/nodes.md lists them all.
+# ROS parameters of the room's nodes, at their defaults. docs/reference.md lists them all.
 /**:
   ros__parameters:
     world_frame: map

@@ -10,6 +10,7 @@ drones:
     address: EDIT_ME
     # video_only: true               # send nothing, while another program flies it
     # pose_topic: /mocap/alpha/pose  # otherwise alpha/pose, if anything publishes it
+    # pose_frame: alpha_marker       # or its frame in tf
     # save_to: alpha.npz             # keep what it learns from alpha/face_labels
   bravo:
     address: EDIT_ME

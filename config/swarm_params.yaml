@@ -1,4 +1,4 @@
-# ROS parameters of the swarm's nodes, at their defaults. docs/swarm.md lists them all.
+# ROS parameters of the swarm's nodes, at their defaults. docs/reference.md lists them all.
 /**/face_tracker:
   ros__parameters:
     max_range: 8.0

@@ -4,6 +4,7 @@ import ast
 import inspect
 import re
 import tempfile
+from collections import defaultdict
 from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +16,6 @@ from swarm_tools import clips, swarm, swarm_folder
 
 from headwise.ardrone.emulator.drone import Emulator
 from headwise.messages import swarm_topics, topics
-from headwise.nodes.base import NodeSettings
 from headwise.nodes.frames_base import FramesBase
 from headwise.nodes.inputs import Input
 from headwise.nodes.main import NODES
@@ -32,6 +32,7 @@ INTRODUCTION = """# Reference
 [ros.md](ros.md) explain how the parts fit. `NAME` stands for each camera or drone. Parameters are
 read at start-up, and a whole number will do for a real one.
 """
+GRAPHS = {"room": ROOM, "swarm": SWARM, "replay": REPLAY}
 OF_EVERY_NODE = ("/diagnostics", "/parameter_events")
 
 
@@ -42,23 +43,44 @@ class FramesWithoutTf(FramesBase):
 
 
 def page():
-    graphs = {"room": ROOM, "swarm": SWARM, "replay": REPLAY}
-    parts = [INTRODUCTION, "## Options of the graphs\n"]
-    for name, graph in graphs.items():
-        parts += [f"### {name}.launch.py\n", _parameters("Option", graph.options.declarations())]
-    parts += [
-        "## Nodes\n",
-        "Each publishes on `/diagnostics`, follows `use_sim_time`, and has this parameter:\n",
-        _parameters("Parameter", NodeSettings.declarations()),
-    ]
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         stack.enter_context(private_domain())
         stack.enter_context(mock.patch.dict(NODES, frames=f"{__name__}:FramesWithoutTf"))
         drone = stack.enter_context(Emulator(clips()[swarm().lenses[0].name]))
         examples = _examples(folder, vars(drone.settings.for_client()))
-        parts += [_section(name, examples[name]) for name in NODES]
+        seen = {name: [_observe(name, given) for given in examples[name]] for name in NODES}
+    parameters = {
+        name: {key: value for _, declared in runs for key, value in declared.items()}
+        for name, runs in seen.items()
+    }
+    options = {name: graph.options.declarations() for name, graph in GRAPHS.items()}
+    parts = [INTRODUCTION, "## Options of the graphs\n", *_shared("Option", options)]
+    for name, own in options.items():
+        parts += [f"### {name}.launch.py\n", _parameters("Option", own)]
+    parts += ["## Parameters that several nodes have\n", *_shared("Parameter", parameters)]
+    parts += ["## Nodes\n", "Each also publishes on `/diagnostics`, and follows `use_sim_time`.\n"]
+    for name, runs in seen.items():
+        parts.append(_section(name, [link for links, _ in runs for link in links]))
+        parts += [_parameters("Parameter", parameters[name])] * bool(parameters[name])
     return "\n".join(parts)
+
+
+def _shared(title, declarations):
+    """Takes out of `declarations` what three or more owners declare alike, and lists it once."""
+    owners = defaultdict(list)
+    for owner, declared in declarations.items():
+        for item in declared.items():
+            owners[item].append(owner)
+    groups = defaultdict(dict)
+    for (key, value), names in owners.items():
+        if len(names) >= 3:
+            groups[tuple(names)][key] = value
+            for name in names:
+                del declarations[name][key]
+    for names, declared in groups.items():
+        yield f"Of {'all' if len(names) == len(declarations) else ', '.join(names)}:\n"
+        yield _parameters(title, declared)
 
 
 def _examples(folder, link):
@@ -83,12 +105,7 @@ def _examples(folder, link):
     }
 
 
-def _section(name, examples):
-    links, declarations = {}, {}
-    for parameters in examples:
-        node_links, node_declarations = _observe(name, parameters)
-        links |= dict.fromkeys(node_links)
-        declarations |= node_declarations
+def _section(name, links):
     source = Path(inspect.getfile(FramesBase)).with_name(f"{name}.py")
     summary = (
         ast.get_docstring(ast.parse(source.read_text())).split("\n\n")[0].partition("node: ")[2]
@@ -97,11 +114,11 @@ def _section(name, examples):
     meanings |= {"clock": "The recording's time", "save": "Saves the model to `save_to`"}
     rows = [
         (way, f"`{topic}`", f"`{kind}`", meanings[topic.rpartition("/")[2]])
-        for way, topic, kind in sorted(links, key=lambda link: link[0])
+        for way, topic, kind in sorted(dict.fromkeys(links), key=lambda link: link[0])
+        if way != "In" or ("Out", topic, kind) not in links
     ]
     parts = [f"### {name}\n", f"{summary[0].upper()}{summary[1:]}\n"]
-    parts += [_table(("", "Topic", "Type", "Content"), rows)]
-    return "\n".join(parts + [_parameters("Parameter", declarations)] * bool(declarations))
+    return "\n".join([*parts, _table(("", "Topic", "Type", "Content"), rows)])
 
 
 def _observe(name, parameters):
@@ -131,7 +148,7 @@ def _observe(name, parameters):
         declarations = {}
         for kind in (call.args[0] for call in declared.call_args_list):
             for key, value in kind.declarations().items():
-                if node.has_parameter(key) and kind is not NodeSettings:
+                if node.has_parameter(key):
                     declarations.setdefault(key, value)
         return links, declarations
 

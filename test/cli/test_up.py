@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 import sys
@@ -9,9 +10,9 @@ pytest.importorskip("rclpy")
 
 from node_tools import PATIENCE_S, scene, wait_until
 
+from headwise.messages.topics import camera_topic
 from headwise.nodes.listener import listening
 from headwise.nodes.middleware import private_domain
-from headwise.nodes.topics import camera_topic
 from headwise.room.tables import HEAD_STATE
 
 
@@ -19,7 +20,7 @@ from headwise.room.tables import HEAD_STATE
 def config(tmp_path, monkeypatch):
     monkeypatch.setenv("ROS_LOG_DIR", str(tmp_path / "log"))
     path = tmp_path / "room.yaml"
-    path.write_text(f"calibration: {scene().calibration}\nmodel: {scene().model}\n")
+    path.write_text(f"calibration: {scene().calibration}\nmodel: {scene().model}\nframes: false\n")
     with private_domain():
         yield path
 
@@ -62,10 +63,10 @@ def test_a_signal_ends_every_process(config, number):
 
 def test_a_node_that_fails_ends_the_rest(config):
     with up(config, f"model={config}") as process:
-        cause, summary = errors_of(process).splitlines()
+        cause, *_, summary = errors_of(process).splitlines()
     assert process.returncode == 1
-    assert cause.startswith("pan_classifier: error: ")
-    assert summary.startswith("error: pan_classifier ended with status 1")
+    assert re.match("(head_tracker|pan_classifier): error: .*room.yaml", cause)
+    assert re.match("error: (head_tracker|pan_classifier) ended with status 1", summary)
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_a_damaged_table_is_refused(damage):
 
 def test_a_pose_points_its_x_axis_out_of_the_face():
     axes = [orientation(np.pi / 2), orientation(0.0, np.pi / 3)]
-    left, raised = messages.poses_message(5, "map", np.array([[1.0, 2, 3]] * 2), axes).poses
+    left, raised = messages.ROS.poses(5, "map", np.array([[1.0, 2, 3]] * 2), axes).poses
     assert (left.position.x, left.position.y, left.position.z) == (1, 2, 3)
     assert (left.orientation.z, left.orientation.w) == pytest.approx((0.5**0.5, 0.5**0.5))
     assert (raised.orientation.y, raised.orientation.w) == pytest.approx((-0.5, 0.75**0.5))

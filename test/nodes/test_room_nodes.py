@@ -18,11 +18,11 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from headwise.formats.bag_writer import write_bag
 from headwise.formats.images import encode_jpeg, header_stamp_ns
+from headwise.messages.topics import camera_topic
 from headwise.nodes.graph import MODULE_COMMAND, Process
 from headwise.nodes.messages import header, image_message, table_message
 from headwise.nodes.room_graph import ROOM
 from headwise.nodes.runner import running
-from headwise.nodes.topics import camera_topic
 from headwise.records import FrameSet, Table
 from headwise.room.attention import Attention
 from headwise.room.tables import ATTENTION, HEAD_STATE
@@ -136,7 +136,7 @@ def test_a_looping_player_keeps_stamps_and_stops_on_a_signal(listener):
 @pytest.mark.parametrize(
     ("node", "arguments", "message"),
     [
-        ("head_tracker", [], "calibration is not set"),
+        ("head_tracker", ["-p", "cameras:=[one]"], "cameras lists 1"),
         (
             "player",
             ["-p", "calibration:=gone.yaml", "-p", "recording:=bag"],

@@ -17,7 +17,7 @@ drones:
 
 def processes(tmp_path, text=SWARM_FILE, **overrides):
     (tmp_path / "swarm.yaml").write_text(text, encoding="utf-8")
-    return SWARM.configure(tmp_path / "swarm.yaml", overrides)[1]
+    return SWARM.configure(tmp_path / "swarm.yaml", {"frames": False, **overrides})[1]
 
 
 def test_each_drone_has_a_namespace_and_a_process(tmp_path):
@@ -54,6 +54,7 @@ def test_a_host_runs_only_its_share(tmp_path):
         ("{a: {address: 127.0.0.2}, b: {address: 127.0.0.2}}", "a and b are both at"),
         ("{1st: {address: 127.0.0.2}}", "use a letter"),
         ("{fusion: {address: 127.0.0.2}}", "rename it"),
+        ("{a: {image_topic: x, pose_frame: a}}", "pose_frame needs the frames node"),
         ("{a: {image_topic: my camera}}", "not a ROS name"),
     ],
 )

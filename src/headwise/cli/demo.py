@@ -9,7 +9,6 @@ import typer
 
 from headwise.cli import options
 from headwise.cli.console import progress_bars, reported
-from headwise.cli.room import HEADS
 
 VIDEO = "room.mp4"
 _PEOPLE = 6
@@ -44,6 +43,7 @@ def _room(out: Path, seed: int, seconds: float, overwrite: bool) -> None:
     from headwise.formats.prefetch import prefetched
     from headwise.formats.results import result_folder
     from headwise.formats.room_footage import open_room
+    from headwise.formats.room_results import HEADS_FILE
     from headwise.formats.tables import HEAD_COLUMNS, write_tables
     from headwise.formats.video_writer import write_video
     from headwise.nodes.room_replay import replay_room
@@ -52,7 +52,7 @@ def _room(out: Path, seed: int, seconds: float, overwrite: bool) -> None:
     from headwise.training.pan import cached_model
 
     with (
-        result_folder(out, [VIDEO, HEADS], overwrite) as drafts,
+        result_folder(out, [VIDEO, HEADS_FILE], overwrite) as drafts,
         tempfile.TemporaryDirectory(prefix="headwise-demo-") as scratch,
         progress_bars() as report,
     ):
@@ -69,7 +69,7 @@ def _room(out: Path, seed: int, seconds: float, overwrite: bool) -> None:
 
         picture, attention = RoomPicture(rig), Attention(rig)
         with (
-            write_tables(drafts / HEADS, HEAD_COLUMNS) as heads,
+            write_tables(drafts / HEADS_FILE, HEAD_COLUMNS) as heads,
             write_video(drafts / VIDEO, party.rate_hz) as film,
             prefetched(recording) as frame_sets,
         ):
@@ -93,4 +93,4 @@ def _room(out: Path, seed: int, seconds: float, overwrite: bool) -> None:
     )
     shares = ", ".join(f"{node} {step_ms:.1f}" for node, step_ms in replay.step_ms.items())
     print(f"  Timing     {sum(replay.step_ms.values()):.1f} ms a frame set ({shares})")
-    print("Wrote", ", ".join(str(out / name) for name in (VIDEO, HEADS)))
+    print("Wrote", ", ".join(str(out / name) for name in (VIDEO, HEADS_FILE)))

@@ -12,13 +12,13 @@ from headwise.ardrone.emulator.clip import Clip
 from headwise.ardrone.emulator.playback import Playback
 from headwise.arrays import Image
 from headwise.cli.console import progress_bars, reported
-from headwise.cli.swarm import SWARM
 from headwise.drawing.swarm_picture import SwarmPicture
 from headwise.errors import InputError
 from headwise.evaluation.swarm_scores import score_swarm
 from headwise.face.swarm_settings import FusionSettings
 from headwise.face.swarm_tables import SwarmState
 from headwise.face.tables import FACE_STATE
+from headwise.formats.face_results import SWARM_FILE
 from headwise.formats.results import result_folder
 from headwise.formats.swarm_table import write_swarm
 from headwise.formats.video_writer import write_video
@@ -33,7 +33,7 @@ _PEOPLE = 3
 
 
 def swarm_demo(out: Path, seed: int, seconds: float, overwrite: bool) -> None:
-    with result_folder(out, [VIDEO, SWARM], overwrite) as drafts, progress_bars() as report:
+    with result_folder(out, [VIDEO, SWARM_FILE], overwrite) as drafts, progress_bars() as report:
         scene = Swarm(seed, _PEOPLE, seconds)
         clips = swarm_clips(scene, report)
         flight = fly_swarm(clips, lambda t: [scene.pose(d, t) for d in scene.drones], report)
@@ -42,7 +42,7 @@ def swarm_demo(out: Path, seed: int, seconds: float, overwrite: bool) -> None:
                 "the nodes placed no drone in time; close other programs and try again"
             )
         states = [_shifted(state, scene.stamp_ns(0) - flight.start_ns) for state in flight.states]
-        with write_swarm(drafts / SWARM) as table:
+        with write_swarm(drafts / SWARM_FILE) as table:
             for state in states:
                 table.write(state)
         with write_video(drafts / VIDEO, scene.rate_hz) as film:
@@ -65,7 +65,7 @@ def swarm_demo(out: Path, seed: int, seconds: float, overwrite: bool) -> None:
         f"  Timing     {scores.placed * scene.rate_hz:.1f} results a second for each drone, "
         f"{median_ms:.0f} ms after capture (median; 99% within {slow_ms:.0f} ms)"
     )
-    print("Wrote", ", ".join(str(out / name) for name in (VIDEO, SWARM)))
+    print("Wrote", ", ".join(str(out / name) for name in (VIDEO, SWARM_FILE)))
 
 
 def _shifted(state: SwarmState, shift_ns: int) -> SwarmState:

@@ -44,7 +44,8 @@ class Camera:
         shapes = {"matrix": (3, 3), "distortion": (-1,), "rotation": (3, 3), "translation": (3,)}
         for name, shape in shapes.items():
             try:
-                values = np.array(getattr(self, name), dtype=float).reshape(shape)
+                # In one order in memory, so that equal cameras round their products alike.
+                values = np.array(getattr(self, name), dtype=float, order="C").reshape(shape)
             except (TypeError, ValueError) as error:
                 wanted = "a list of" if -1 in shape else " × ".join(map(str, shape))
                 raise self._fault(f"its {name} must be {wanted} numbers") from error

@@ -1,4 +1,4 @@
-"""The `frames` node: the only user of `tf2_ros`."""
+"""The `frames` node: faces out to tf, and poses in from it. It alone imports `tf2_ros`."""
 
 from functools import cached_property
 from typing import Any

@@ -34,7 +34,7 @@ def _message_class(kind: str) -> Any:
 ROS = _RosBuilder()
 """Builds rclpy's messages."""
 
-time_message, header, table_message, poses_message = ROS.time, ROS.header, ROS.table, ROS.poses
+time_message, header, table_message = ROS.time, ROS.header, ROS.table
 
 
 def table_from_message(message: PointCloud2, dtype: np.dtype | None = None) -> Table:

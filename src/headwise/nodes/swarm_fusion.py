@@ -25,14 +25,14 @@ from headwise.formats.fixes import fix_from_message
 from headwise.geometry.camera import Camera
 from headwise.messages import swarm_topics, topics
 from headwise.messages.frames import OPERATOR_FRAME, WORLD_FRAME
+from headwise.messages.swarm import operator_pose, swarm_states
+from headwise.messages.swarm_markers import SwarmSheet
 from headwise.nodes.backlog import Backlog
 from headwise.nodes.base import HeadwiseNode, Shared
 from headwise.nodes.graph import check_ros_name
 from headwise.nodes.inputs import Input, Route, table_input
-from headwise.nodes.messages import header, table_message
+from headwise.nodes.messages import ROS, header, table_message
 from headwise.nodes.parameters import declare_settings
-from headwise.nodes.swarm_markers import SwarmSheet
-from headwise.nodes.swarm_messages import drones_message, operator_message
 from headwise.nodes.throttle import DrawSettings, Throttle
 from headwise.records import NANOSECONDS, Table
 from headwise.settings import Settings, parameter
@@ -147,17 +147,17 @@ class SwarmFusionNode(HeadwiseNode):
 
     def _fuse(self, tables: Round) -> None:
         state, own = self._fusion.step(tables), self._own
-        self._states.publish(drones_message(state.drones, own.operator_frame))
+        self._states.publish(swarm_states(ROS, state.drones, own.operator_frame))
         self._operator.publish(table_message(state.operator, own.world_frame))
         self._best.publish(String(data=state.best))
         if len(state.operator.rows) and self._pose.get_subscription_count():
             self._pose.publish(
-                operator_message(state.operator, self._fusion.level, own.world_frame)
+                operator_pose(ROS, state.operator, self._fusion.level, own.world_frame)
             )
         if self._markers.get_subscription_count() and self._throttle.admits(state.drones.stamp_ns):
-            sheet = SwarmSheet(header(state.drones.stamp_ns, own.operator_frame))
+            sheet = SwarmSheet(ROS, header(state.drones.stamp_ns, own.operator_frame))
             sheet.add_swarm(state, self._settings.safe_distance)
-            self._markers.publish(MarkerArray(markers=sheet.markers))
+            self._markers.publish(sheet.message())
         self._note_health(tables, state)
 
     def _note_health(self, tables: Round, state: SwarmState) -> None:

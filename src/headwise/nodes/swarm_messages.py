@@ -1,7 +1,6 @@
-"""The swarm's records as standard messages, and back."""
+"""The swarm's records from messages, and a drone's own readings as messages."""
 
 import math
-from functools import partial
 
 import numpy as np
 from sensor_msgs.msg import BatteryState, PointCloud2, Range
@@ -9,16 +8,10 @@ from std_msgs.msg import Header
 
 from headwise.face.swarm_tables import DRONE_PLACE, DRONE_STATE
 from headwise.messages import swarm
-from headwise.nodes.messages import ROS, table_from_message
+from headwise.nodes.messages import table_from_message
 from headwise.records import NANOSECONDS, Table
 
 _HIGHEST_M = 100.0  # beyond its sonar's 6 m, the drone goes by air pressure
-
-drones_message = partial(swarm.swarm_states, ROS)
-operator_message = partial(swarm.operator_pose, ROS)
-face_poses_message = partial(swarm.face_poses, ROS)
-fix_message = partial(swarm.fix, ROS)
-imu_message = partial(swarm.imu, ROS)
 
 
 def drones_from_message(message: PointCloud2) -> Table:

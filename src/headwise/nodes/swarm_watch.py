@@ -9,10 +9,11 @@ from sensor_msgs.msg import PointCloud2
 
 from headwise.face.swarm_tables import OPERATOR, Fix, SwarmState
 from headwise.face.tables import FACE_STATE
-from headwise.nodes import swarm_topics
+from headwise.messages import swarm, swarm_topics
 from headwise.nodes.inputs import Input, Route
 from headwise.nodes.listener import Listener
-from headwise.nodes.swarm_messages import drones_from_message, fix_message
+from headwise.nodes.messages import ROS
+from headwise.nodes.swarm_messages import drones_from_message
 from headwise.records import Table
 
 _FIX_DEPTH = 64
@@ -36,7 +37,7 @@ class SwarmWatch:
 
     def publish(self, fix: Fix) -> None:
         """Stand in for a drone's IMU, or for motion capture."""
-        message = fix_message(fix)
+        message = swarm.fix(ROS, fix)
         topic = f"{fix.drone}/{swarm_topics.IMU if fix.position is None else swarm_topics.POSE}"
         if topic not in self._publishers:
             self._publishers[topic] = self._listener.create_publisher(

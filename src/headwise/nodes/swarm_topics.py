@@ -1,1 +1,0 @@
-from headwise.messages.swarm_topics import *  # noqa: F403

@@ -1,1 +1,0 @@
-from headwise.messages.topics import *  # noqa: F403
