@@ -24,11 +24,13 @@ class RoomPipeline:
         model.check_rig(rig)
         self.tracker = HeadTracker(rig, settings, model.retouches)
         self.extractor = FeatureExtractor(rig)
+        self._needs_cells = model.features != "descriptor"
         self.classifier = PanClassifier(model, pan_settings)
 
     def step(self, frame_set: FrameSet) -> Table:
         heads = self.tracker.step(frame_set)
-        return self.classifier.step(self.extractor.step(frame_set, heads))
+        features = self.extractor.step(frame_set, heads) if self._needs_cells else heads
+        return self.classifier.step(features)
 
 
 def warm_up(rig: Rig) -> None:

@@ -44,7 +44,7 @@ class Track:
         self.is_missed_by = np.zeros(MAX_CAMERAS, bool)  # though other cameras see it
         self.seen_speed = 0.0
         self.first_position = self.seen_position = self.fixed_position = self.position
-        self._rest, self._sized_s = fix, 0.0
+        self._rest, self._sized_s, self._began_alone = fix, 0.0, self.is_lone
 
     @property
     def position(self) -> Floats:
@@ -87,16 +87,23 @@ class Track:
         self.log_sizes, self._sized_s = known.log_sizes, known._sized_s
         self.colours.fill_from(known.colours)
 
-    def is_credible(self, time: float) -> bool:
+    def is_borne_out(self, time: float) -> bool:
+        """Whether several cameras make it a person."""
         if self.support >= _OVERWHELMING:
             return True
-        age_s, is_legible = time - self.started_at, self.spread < _LEGIBLE_SPREAD
-        if self.fixed_at == time and age_s >= _TRIAL_S:
-            has_moved = math.dist(self.position, self.first_position) > _MOVED_M
-            return self.support >= (_FAIR if has_moved else _GOOD if is_legible else math.inf)
+        if self.fixed_at < time or time - self.started_at < _TRIAL_S:
+            return False
+        has_moved = math.dist(self.position, self.first_position) > _MOVED_M
+        if self.support >= _GOOD:
+            return has_moved or self.spread < _LEGIBLE_SPREAD
+        # One camera alone gives fair support, and a moment's second view then proves nothing.
+        return has_moved and self.support >= _FAIR and not self._began_alone
+
+    def is_lifelike(self, time: float) -> bool:
+        """Whether one camera could."""
         is_alive = self.seen_at == time and self._stirred_at > self.started_at
         is_clear = self.clarity >= LONE_CLARITY and self.spread < LONE_SPREAD
-        return is_alive and is_clear and age_s >= _LONE_TRIAL_S
+        return is_alive and is_clear and time - self.started_at >= _LONE_TRIAL_S
 
     def has_failed_trial(self, time: float) -> bool:
         if time - self.fixed_at <= _TRIAL_S:

@@ -1,11 +1,9 @@
 """The stage that follows every head through the room."""
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
 
-from headwise.geometry.coverage import coverage
 from headwise.geometry.rig import MIN_CAMERAS, UP, Rig
 from headwise.records import NANOSECONDS, FrameSet, Table, set_positions
 from headwise.room import particles
@@ -13,8 +11,8 @@ from headwise.room.agreement import Fix
 from headwise.room.colours import ColourModel
 from headwise.room.finder import Discovery, HeadFinder
 from headwise.room.follower import Follower, body_views
+from headwise.room.lone_heads import LoneHeads, is_displaced
 from headwise.room.moment import Moment
-from headwise.room.occlusion import against_body
 from headwise.room.settings import TrackerSettings
 from headwise.room.tables import head_type
 from headwise.room.track import Track, means
@@ -24,9 +22,6 @@ from headwise.vision.describer import Describer
 from headwise.vision.retouch import Retouch
 
 _LONGEST_STEP_S = 2.0
-_WALL_MARGIN_M = 0.3
-_DISPLACED_M, _DISPLACED_LIKENESS = 2.5, 0.65
-_MOST_BLIND_VIEWS = 2
 
 
 class HeadTracker:
@@ -43,7 +38,7 @@ class HeadTracker:
         self._finder = HeadFinder(self._describer, self._settings)
         self._tracks = Tracks(self._settings)
         self._row_type = head_type(len(rig.cameras))
-        self._walls = coverage(rig).bounds + np.array([[-_WALL_MARGIN_M], [_WALL_MARGIN_M]])
+        self._lone = LoneHeads(rig)
         self._restart(None)
 
     @property
@@ -101,36 +96,23 @@ class HeadTracker:
 
     def _search(self, moment: Moment) -> list[Track]:
         """Candidates for the heads that no track is fixed on."""
+        tracks = self._tracks
         views = {i: view for i, view in moment.views.items() if self._trust.is_trusted[i]}
-        known = means([track for track in self._tracks.followed if track.fixed_at == moment.time])
+        known = means([track for track in tracks.followed if track.fixed_at == moment.time])
         found = self._finder.find(views, moment.time, known[:, :3])
-        strays = self._finder.strays(means(self._tracks.followed)[:, :3])
-        self._trust.note_strays(np.array([stray.cameras[0] for stray in strays], int))
+        strays = self._finder.strays(means(tracks.followed)[:, :3])
+        displaced = [t for t in tracks.candidates if is_displaced(t, tracks.people)]
+        self._trust.note_strays([stray.cameras[0] for stray in strays])
+        self._trust.note_strays([track.cameras[0] for track in displaced])
         if self._settings.min_views < MIN_CAMERAS:
-            found += [stray for stray in strays if self._is_in_room(stray.fix.position)]
+            found += [stray for stray in strays if self._lone.is_in_room(stray.fix.position)]
         return [self._acquaint(each, moment) for each in found]
 
-    def _is_in_room(self, spot: np.ndarray) -> bool:
-        """Heads in mirrors and behind windows are not."""
-        is_within_walls = np.all((self._walls[0] < spot[:2]) & (spot[:2] < self._walls[1]))
-        return bool(is_within_walls and self._rig.view_count(spot) >= MIN_CAMERAS)
-
     def _may_stand_alone(self, track: Track) -> bool:
-        """Whether one camera's word is enough. One that is turned or late displaces people."""
-        camera = int(track.cameras[0])
-        heads = means([other for other in self._tracks.followed if other is not track])[:, :3]
         return (
             self._settings.min_views < MIN_CAMERAS
-            and self._trust.is_vouched_for(camera)
-            and not track.rival_ids
-            and np.count_nonzero(track.is_missed_by) <= _MOST_BLIND_VIEWS
-            and not against_body(self._rig.positions[camera], track.position, heads)
-            and not any(
-                person.is_missed_by[camera]
-                and math.dist(person.position, track.position) < _DISPLACED_M
-                and person.colours.likeness(track.colours) > _DISPLACED_LIKENESS
-                for person in self._tracks.people
-            )
+            and self._trust.is_vouched_for(track.cameras[0])
+            and self._lone.is_somebody_new(track, self._tracks.followed)
         )
 
     def _acquaint(self, found: Discovery, moment: Moment) -> Track:

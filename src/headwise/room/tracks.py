@@ -53,7 +53,9 @@ class Tracks:
             apart_m = _LONE_DOUBLE_M if track.is_lone else _DOUBLE_M
             if track.has_failed_trial(time) or _doubles(track, steady + waiting, apart_m, True):
                 continue
-            is_believed = track.is_credible(time) and (is_fixed or may_stand_alone(track))
+            is_believed = track.is_borne_out(time) or (
+                track.is_lifelike(time) and may_stand_alone(track)
+            )
             if not (is_believed and self._admit(track, time)):
                 waiting.append(track)
         self.candidates = waiting[: settings.max_people]

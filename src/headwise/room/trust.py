@@ -1,7 +1,7 @@
 """Which cameras to believe, from how often each shows the heads that the others show."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -30,8 +30,9 @@ class CameraTrust:
         """Whether it has agreed well enough to start a track by itself."""
         return bool(self._agreement[camera] >= _GOOD)
 
-    def note_strays(self, cameras: Ints) -> None:
-        self._strays[cameras] += 1
+    def note_strays(self, cameras: Iterable[int]) -> None:
+        for camera in cameras:
+            self._strays[camera] += 1
 
     def update(self, chances: Ints, hits: Ints, dt: float) -> None:
         """For each camera, how many of the others' heads it was free to see, and did see."""

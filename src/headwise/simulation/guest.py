@@ -11,7 +11,7 @@ from headwise.geometry.angles import direction, pan_and_tilt, wrap
 from headwise.simulation.furnishing import Room
 from headwise.simulation.person import Person
 from headwise.simulation.places import SEAT_STEP_M, Place, Places
-from headwise.simulation.skeleton import Posture
+from headwise.simulation.skeleton import Pair, Posture
 
 _STRIDE_M = 1.35  # two steps
 _NECK_LIMIT = math.radians(72)
@@ -32,7 +32,7 @@ class Guest:
         self._leave_in = rng.uniform(3, 14) if rng.random() < 0.6 else 0.0
         self._seated = float(place.is_seat)
         self._body_pan = self._head_pan = place.pan
-        self._head_tilt = self._gait = self._gesture = self._glance_in = 0.0
+        self._head_tilt = self._walked = self._gesture = self._glance_in = 0.0
         self._sway = rng.uniform(0, 2 * np.pi, 6)
         self._aim_error = np.zeros(2)
         self._free_glance = np.zeros(2)
@@ -64,28 +64,12 @@ class Guest:
         self.head = self._head_centre()
 
     def posture(self) -> Posture:
-        sway, speed = np.sin(self._sway), float(np.linalg.norm(self._velocity))
         seated = self._seated**2 * (3 - 2 * self._seated)
-        swing = 0.4 * min(speed, 1) * math.sin(self._gait)
-        lift = 0.75 * min(speed, 1) * math.cos(self._gait)
         x, y = self._position - seated * SEAT_STEP_M * direction(self.place.pan)[:2]
-        bend = 0.25 + 0.7 * seated
-        return Posture(
-            floor_position=(x, y),
-            body_pan=self._body_pan,
-            head_pan=self._head_pan + 0.025 * sway[2],
-            head_tilt=self._head_tilt + (0.02 + 0.06 * self._gesture) * sway[3],
-            head_roll=0.07 * sway[1],
-            lean_forward=0.03 + 0.025 * sway[0] + 0.04 * speed + 0.45 * math.sin(math.pi * seated),
-            lean_right=0.03 * sway[1],
-            arm_swing=(0.4 * self._gesture - 0.8 * swing, 0.25 * self._gesture + 0.8 * swing),
-            arm_spread=(0.1 + 0.15 * self._gesture, 0.1),
-            elbow=(
-                bend + self._gesture * (1.2 + 0.4 * sway[4]),
-                bend + self._gesture * (0.8 + 0.5 * sway[5]),
-            ),
-            hip=(1.5 * seated + swing, 1.5 * seated - swing),
-            knee=(1.5 * seated + max(lift, 0), 1.5 * seated + max(-lift, 0)),
+        head, speed = (self._head_pan, self._head_tilt), float(np.linalg.norm(self._velocity))
+        sway = np.sin(self._sway)
+        return stance(
+            (x, y), self._body_pan, head, speed, self._walked, seated, self._gesture, sway
         )
 
     def _head_centre(self) -> Floats:
@@ -111,7 +95,7 @@ class Guest:
         self._velocity += _share(dt, 0.25) * (wish - self._velocity)
         self._position += dt * self._velocity
         speed = float(np.linalg.norm(self._velocity))
-        self._gait += 2 * np.pi * speed * dt / _STRIDE_M
+        self._walked += speed * dt
         heading = math.atan2(*self._velocity[::-1]) if speed > 0.2 else self._body_pan
         turn = float(wrap((self.place.pan if self._has_arrived else heading) - self._body_pan))
         self._body_pan += float(np.clip(_share(dt, 0.25) * turn, -3 * dt, 3 * dt))
@@ -159,6 +143,39 @@ class Guest:
         ahead = [c for c in choices if abs(wrap(sights[c][0] - self._body_pan)) < 1.05]
         idle = self._free_glance + np.array([self._body_pan, 0])
         self._interest = first_along(sights[ahead[rng.integers(len(ahead))]] if ahead else idle)
+
+
+def stance(
+    spot: Pair,
+    body_pan: float,
+    head: Pair,
+    speed: float,
+    walked_m: float,
+    seated: float,
+    gesture: float,
+    sway: Floats,
+) -> Posture:
+    """The joints of somebody who walks, sits and gestures so much. `head` is pan and tilt."""
+    gait = 2 * np.pi * walked_m / _STRIDE_M
+    swing, lift = 0.4 * min(speed, 1) * math.sin(gait), 0.75 * min(speed, 1) * math.cos(gait)
+    bend = 0.25 + 0.7 * seated
+    return Posture(
+        floor_position=spot,
+        body_pan=body_pan,
+        head_pan=head[0] + 0.025 * sway[2],
+        head_tilt=head[1] + (0.02 + 0.06 * gesture) * sway[3],
+        head_roll=0.07 * sway[1],
+        lean_forward=0.03 + 0.025 * sway[0] + 0.04 * speed + 0.45 * math.sin(math.pi * seated),
+        lean_right=0.03 * sway[1],
+        arm_swing=(0.4 * gesture - 0.8 * swing, 0.25 * gesture + 0.8 * swing),
+        arm_spread=(0.1 + 0.15 * gesture, 0.1),
+        elbow=(
+            bend + gesture * (1.2 + 0.4 * sway[4]),
+            bend + gesture * (0.8 + 0.5 * sway[5]),
+        ),
+        hip=(1.5 * seated + swing, 1.5 * seated - swing),
+        knee=(1.5 * seated + max(lift, 0), 1.5 * seated + max(-lift, 0)),
+    )
 
 
 def _point(interest: Guest | str, room: Room) -> Floats:

@@ -1,7 +1,7 @@
 """A seeded gathering in a furnished room, filmed by a rig, with exact truth."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,14 +9,13 @@ import numpy as np
 
 from headwise.arrays import Floats
 from headwise.errors import InputError
-from headwise.geometry.angles import pan_class, wrap
 from headwise.geometry.coverage import STANDING_HEAD_M, coverage
 from headwise.geometry.rig import MIN_CAMERAS, Rig
-from headwise.records import NANOSECONDS, Frame, FrameSet, Table, set_positions
-from headwise.room.tables import HEAD_STATE
+from headwise.records import NANOSECONDS, Frame, FrameSet, Table, positions
 from headwise.simulation.furnishing import add_furniture, empty_room
 from headwise.simulation.guest import Guest
 from headwise.simulation.lighting import Figure, light_figure, room_light
+from headwise.simulation.party_truth import true_heads
 from headwise.simulation.person import random_person
 from headwise.simulation.places import Place, Places
 from headwise.simulation.rigs import miscalibrated, random_rig
@@ -85,7 +84,7 @@ class Party:
             random_person(np.random.default_rng([seed, 1, i]), **looks) for i in range(people)
         ]
         cameras = [miscalibrated(rng, c, *_HARD_POSE_ERROR) if hard else c for c in rig.cameras]
-        self.rig = Rig(tuple(cameras), self.room.targets)
+        self.rig = replace(rig, cameras=tuple(cameras), targets=self.room.targets)
 
     def __len__(self) -> int:
         return self._frames
@@ -113,11 +112,14 @@ class Party:
         return FIRST_STAMP_NS + round(frame * NANOSECONDS / self.rate_hz)
 
     def __iter__(self) -> Iterator[tuple[FrameSet, Table]]:
+        return self.film(self.moments())
+
+    def film(self, moments: Iterator[Moment]) -> Iterator[tuple[FrameSet, Table]]:
+        """Any story of these people. The truth leaves out whoever is beyond the walls."""
         rng = np.random.default_rng([self._seed, 3])
         count = len(self._cameras)
         phases, drifts = rng.random(count), rng.normal(0, 0.002, count)
         flicker = rng.uniform((0.1, 0.6, 0), (0.4, 1.5, 2 * np.pi))
-        moments = self.moments()
         now = next(moments)
         for index, following in enumerate(moments):
             figures = self._figures(now.postures)
@@ -133,7 +135,10 @@ class Party:
                 frames.append(Frame(viewpoint.camera.name, self.stamp_ns(index + lag), image))
                 views += visible > 0.5
             stamp = self.stamp_ns(index)
-            yield FrameSet(stamp, tuple(frames)), Table(stamp, _truth(now, figures, views))
+            truth = true_heads(now.postures, figures, views)
+            spots, (low, high) = positions(truth)[:, :2], self.room.bounds
+            is_inside = np.all((low < spots) & (spots < high), axis=1)
+            yield FrameSet(stamp, tuple(frames)), Table(stamp, truth[is_inside])
             now = following
 
     @cached_property
@@ -168,13 +173,3 @@ def _between(first: Moment, second: Moment, share: float) -> tuple[Posture, ...]
         Posture(*(blend(a, b, field.name) for field in fields(Posture)))
         for a, b in zip(first.postures, second.postures, strict=True)
     )
-
-
-def _truth(moment: Moment, figures: list[Figure], views: np.ndarray) -> np.ndarray:
-    rows = np.zeros(len(figures), HEAD_STATE)
-    rows["id"] = np.arange(len(figures)) + 1
-    set_positions(rows, np.array([figure.head_centre for figure in figures]))
-    rows["pan"] = wrap([posture.head_pan for posture in moment.postures])
-    rows["tilt"] = [posture.head_tilt for posture in moment.postures]
-    rows["pan_class"], rows["confidence"], rows["views"] = pan_class(rows["pan"]), 1, views
-    return rows
