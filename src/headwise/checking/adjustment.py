@@ -43,7 +43,9 @@ def _step(verdict: Verdict, slack: float) -> Hypothesis:
 
     # A view puts its head at origin + range × ray. These are that point's derivatives.
     slopes = np.zeros((len(heads), 3, 7))
-    slopes[..., :3] = np.cross(np.eye(3), (rays * distances)[:, None]).swapaxes(1, 2)
+    is_orbiting = np.isin(streams, list(hypothesis.orbiting))[:, None]
+    arms = rays * distances + verdict.origins[streams] * is_orbiting
+    slopes[..., :3] = np.cross(np.eye(3), arms[:, None]).swapaxes(1, 2)
     slopes[..., 3:6], slopes[..., 6] = np.eye(3), seen[:, SWING] * distances
     pulls = (information @ (reach - rays * seen[:, RANGE, None])[..., None])[..., 0]
 

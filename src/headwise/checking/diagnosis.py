@@ -81,7 +81,11 @@ def _by_heads(trial: Trial, static: list[Finding]) -> Diagnosis:
     explanation = explain(trial)
     verdict, names = explanation.verdict, [survey.name for survey in trial.surveys]
     shown, matched = agreement(trial, verdict)
-    if matched.sum() < max(_CREDIBLE_SHARE * shown.sum(), MIN_CAMERAS * _ENOUGH_HEADS):
+    is_credible = matched.sum() >= max(_CREDIBLE_SHARE * shown.sum(), MIN_CAMERAS * _ENOUGH_HEADS)
+    misfits = np.flatnonzero((matched < _CREDIBLE_SHARE * shown) & (shown > _ENOUGH_HEADS)).tolist()
+    displaced = verdict.hypothesis.displaced
+    # With enough cameras moved or left out, any calibration fits.
+    if not is_credible or (len(displaced) > 1 and len({*displaced, *misfits}) > len(names) / 2):
         return Diagnosis(_without_agreement(trial, static))
 
     confirmed = matched >= np.maximum(_MISFIT_SHARE * shown, _ENOUGH_HEADS)
@@ -90,13 +94,15 @@ def _by_heads(trial: Trial, static: list[Finding]) -> Diagnosis:
         replace(c, name=name) for c, name in zip(mended, _lensed(trial, verdict), strict=True)
     ]
     findings = placement.baseline_findings(mended, _head_range(verdict))
+    if set(verdict.hypothesis.scales) == {1.0}:
+        findings = placement.baseline_findings(trial.calibrated) or findings
     if not findings:
         findings = [*Wording(trial, explanation), *placement.coverage_findings(mended)]
         named = {name for finding in findings for name in finding.cameras}
         for stream in np.flatnonzero(~confirmed):
             if names[stream] in _lensed(trial, verdict) and names[stream] not in named:
                 findings.append(_unconfirmed(trial, explanation, stream))
-        findings = _with_twins(trial, findings)
+        findings = _with_twins(trial, findings, [names[stream] for stream in misfits])
     return Diagnosis(findings, tuple(np.array(names)[confirmed].tolist()), mended, verdict)
 
 
@@ -119,7 +125,7 @@ def _without_agreement(trial: Trial, static: list[Finding]) -> list[Finding]:
     if not any(finding.is_fault for finding in static):
         findings = placement.baseline_findings(trial.calibrated, _head_range(given)) or findings
     if not any(finding.is_fault for finding in findings):
-        evidence = f"{listed(witnesses)} see people, but never in one place, and no one cause fits"
+        evidence = f"{listed(witnesses)} see people but disagree on where, and no one cause fits"
         remedy = (
             "check that the calibration and the footage are of one rig and time, or recalibrate"
         )
@@ -143,11 +149,13 @@ def _unconfirmed(trial: Trial, explanation: Explanation, stream: int) -> Finding
     return Finding(Cause.UNCHECKED, (name,), evidence, remedy, is_fault=False)
 
 
-def _with_twins(trial: Trial, findings: list[Finding]) -> list[Finding]:
+def _with_twins(
+    trial: Trial, findings: list[Finding], misfits: Sequence[str] = ()
+) -> list[Finding]:
     """A pose that was copied from another camera is the cause of whatever else is amiss with it."""
     if any(f.is_fault and (f.cause is Cause.BASELINE or not f.cameras) for f in findings):
         return findings
-    misfits = [name for f in findings if f.cause in _POSE_CAUSES for name in f.cameras]
+    misfits = [*misfits, *(n for f in findings if f.cause in _POSE_CAUSES for n in f.cameras)]
     unchecked = {name for f in findings if f.cause is Cause.UNCHECKED for name in f.cameras}
     misfits += [s.name for s in trial.surveys if s.name in unchecked and s.sees_movement]
     twins = list(placement.twin_findings(trial.calibrated, misfits))

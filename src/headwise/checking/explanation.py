@@ -11,7 +11,7 @@ from headwise.checking.suspects import Suspects
 from headwise.checking.timeline import RANGE, RAY, WEIGHT
 from headwise.checking.trial import Trial, Verdict
 
-LEAST_ERRORS = {TURN: np.radians(1.7), SHIFT: 0.15, LAG: 0.045}
+LEAST_ERRORS = {TURN: np.radians(1.4), SHIFT: 0.15, LAG: 0.045}
 """Smaller ones do the tracker little harm, and are not told from noise."""
 
 _MOST_STEPS = 8
@@ -66,7 +66,7 @@ def agreement(trial: Trial, verdict: Verdict, views: int = 2) -> tuple[Floats, F
 
 
 def _is_moved(hypothesis: Hypothesis) -> bool:
-    return any(kind == SHIFT for _, kind in hypothesis.suspicions)
+    return bool(hypothesis.orbiting) or any(kind == SHIFT for _, kind in hypothesis.suspicions)
 
 
 def _matters(hypothesis: Hypothesis) -> bool:

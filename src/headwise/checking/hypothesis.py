@@ -27,10 +27,10 @@ READINGS: dict[str, Callable[[Floats, Floats], tuple[Floats, Floats]]] = {
 """What a rotation and a translation may have meant: the optical axes as columns, and a position."""
 
 # Standard deviations on each axis: in a sound rig, and once that kind of error is suspected.
-_SOUND = {TURN: np.radians(0.4), SHIFT: 0.015, LAG: 0.015}
+_SOUND = {TURN: np.radians(0.35), SHIFT: 0.012, LAG: 0.015}
 _SUSPECT = {TURN: np.radians(12), SHIFT: 0.5, LAG: 3.0}
 # Minus the log odds of each assumption.
-_SUSPICION_COST, _SLIP_COST, _RARE_READING_COST = 6.0, 10.0, 4.0
+_SUSPICION_COST, _SLIP_COST, _RARE_READING_COST, _ORBIT_COST = 6.0, 10.0, 4.0, 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,7 @@ class Hypothesis:
 
     `readings` and `scales` go by calibrated camera. A stream that lags by one second stamps each
     event a second later than the rest do; `stamp_lags` is the part that its stamps give away.
+    An `orbiting` stream turns about the world's origin: its rotation alone was written wrongly.
     """
 
     order: tuple[int, ...]
@@ -47,6 +48,7 @@ class Hypothesis:
     stamp_lags: Floats
     errors: Floats
     suspicions: frozenset[tuple[int, str]] = frozenset()
+    orbiting: frozenset[int] = frozenset()
 
     @classmethod
     def sound(cls, stamp_lags: Floats) -> "Hypothesis":
@@ -76,7 +78,13 @@ class Hypothesis:
         rare = len(set(self.readings) - {AS_GIVEN, INVERTED})
         squares = np.square(self.errors / self.spreads).sum() / 2
         assumed = _SLIP_COST * (slips + misplaced / 2) + _RARE_READING_COST * rare
-        return float(assumed + _SUSPICION_COST * len(self.suspicions) + squares)
+        assumed += _SUSPICION_COST * len(self.suspicions) + _ORBIT_COST * len(self.orbiting)
+        return float(assumed + squares)
+
+    @property
+    def displaced(self) -> set[int]:
+        """The streams whose cameras are suspected of having turned or moved."""
+        return {stream for stream, kind in self.suspicions if kind != LAG}
 
     def size(self, stream: int, kind: str) -> float:
         """Of one error, in radians, metres or seconds."""
@@ -88,7 +96,9 @@ class Hypothesis:
         for stream, index in enumerate(self.order):
             camera, errors = calibrated[index], self.errors[stream]
             own_axes, position = READINGS[self.readings[index]](camera.rotation, camera.translation)
-            axes[stream] = cv2.Rodrigues(errors[COLUMNS[TURN]])[0] @ own_axes
+            turn = cv2.Rodrigues(errors[COLUMNS[TURN]])[0]
+            axes[stream] = turn @ own_axes
+            position = turn @ position if stream in self.orbiting else position
             positions[stream] = position * self.scales[index] + errors[COLUMNS[SHIFT]]
         return axes, positions
 
@@ -106,4 +116,5 @@ class Hypothesis:
 
     def clearing(self, stream: int, kind: str) -> "Hypothesis":
         cleared = self.suspecting(stream, kind, 0.0)
-        return replace(cleared, suspicions=self.suspicions - {(stream, kind)})
+        orbiting = self.orbiting - {stream} if kind == TURN else self.orbiting
+        return replace(cleared, suspicions=self.suspicions - {(stream, kind)}, orbiting=orbiting)

@@ -19,7 +19,7 @@ UNITS = {"millimetres": 0.001, "centimetres": 0.01, "inches": 0.0254, "feet": 0.
 
 _GLANCED_MOMENTS, _WORTH_A_FIT = 12, 0.9
 _SPACINGS_M = np.geomspace(0.4, 30, 14)  # of rigs; a step is within the tolerance of head sizes
-_MOST_PERMUTED = 5
+_MOST_PERMUTED = 4
 _LAG_STEP_S, _LAG_REACH, _LAG_WITNESSES = 0.12, 0.6, 3
 _TURN_DRAWS, _TURN_TOLERANCE, _SAME_SIZE = 300, np.radians(1.5), 0.35
 
@@ -46,11 +46,12 @@ class Suspects:
             others.sort(key=lambda other: other in self._doubted)
             yield from self._best(self._lags(stream), without=others[_LAG_WITNESSES:])
             if (stream, TURN) not in base.suspicions:
-                yield base.suspecting(stream, TURN, 0.0)
+                turning = base.suspecting(stream, TURN, 0.0)
+                yield from (turning, replace(turning, orbiting=base.orbiting | {stream}))
             elif (stream, SHIFT) not in base.suspicions:
                 yield base.suspecting(stream, SHIFT, 0.0)
-            if stream in self._doubted:
-                yield from self._best(self._turned(stream))
+            for turned in self._best(self._turned(stream)) if stream in self._doubted else ():
+                yield from (turned, turned.suspecting(stream, SHIFT, 0.0))
         yield from (base.clearing(*suspicion) for suspicion in sorted(base.suspicions))
 
     def _glance(self, hypothesis: Hypothesis, without: Sequence[int] = ()) -> Verdict:
@@ -93,15 +94,14 @@ class Suspects:
                     yield replace(base, scales=_with(base.scales, camera, scale))
 
     def _shuffles(self) -> Iterator[Hypothesis]:
-        """Every order of the doubted streams if they are few, and else the likely ones."""
+        """Swaps, lists that are shifted or reversed, and every order of a few streams."""
         streams, order = list(self._streams), self._base.order
         moves = [{a: b, b: a} for a, b in combinations(streams, 2) if {a, b} & {*self._doubted}]
-        orders: Iterable[Sequence[int]] = permutations(self._doubted)
-        if len(self._doubted) > _MOST_PERMUTED:
-            rolled = [streams[shift:] + streams[:shift] for shift in streams[1:]]
-            moves += [dict(enumerate(new)) for new in (*rolled, streams[::-1])]
-            orders = ()
-        moves += [dict(zip(self._doubted, new, strict=True)) for new in orders]
+        rolled = [streams[shift:] + streams[:shift] for shift in streams[1:]]
+        moves += [dict(enumerate(new)) for new in (*rolled, streams[::-1])]
+        for some in (streams, self._doubted):
+            if len(some) <= _MOST_PERMUTED:
+                moves += [dict(zip(some, new, strict=True)) for new in permutations(some)]
         shuffled = {tuple(order[move.get(stream, stream)] for stream in streams) for move in moves}
         for new in sorted(shuffled - {order}):
             yield replace(self._unturned([s for s in streams if new[s] != order[s]]), order=new)

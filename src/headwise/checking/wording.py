@@ -101,15 +101,15 @@ class Wording:
             yield Finding(Cause.SWAPPED, tuple(names[s] for s in moved), evidence, remedy)
 
     def _knocks(self) -> Iterator[Finding]:
-        hypothesis = self._hypothesis
-        for stream in sorted(s for s, kind in hypothesis.suspicions if kind == kinds.TURN):
+        hypothesis = self._hypothesis.plain()
+        for stream in sorted(hypothesis.displaced):
             name, turn_deg = self._names[stream], np.degrees(hypothesis.size(stream, kinds.TURN))
-            evidence = f"{name} is turned by about {turn_deg:.1f}°"
-            if (stream, kinds.SHIFT) in hypothesis.suspicions:
-                evidence += f" and moved by about {hypothesis.size(stream, kinds.SHIFT):.1f} m"
-            evidence += " from its calibrated pose"
+            shift_m = hypothesis.size(stream, kinds.SHIFT)
+            how = [f"turned by about {turn_deg:.1f}°"] * bool(turn_deg)
+            how += [f"moved by about {shift_m:.1f} m"] * bool(shift_m)
+            evidence = f"{name} has {listed(how)} from its calibrated pose"
             others = [self._names[other] for other in self._as_likely(stream)]
-            evidence += f", unless {listed(others, 'or')} is instead" if others else ""
+            evidence += f", unless {listed(others, 'or')} has instead" if others else ""
             remedy = "fix it firmly, and calibrate the poses again"
             yield Finding(Cause.KNOCKED, (name, *others), evidence, remedy, True, float(turn_deg))
 
@@ -117,9 +117,8 @@ class Wording:
         """The cameras whose knock would explain as much. Of two, either may have turned."""
         if len(self._names) == 2:
             return [1 - stream]
-        rivals = [r for r in self._explanation.rivals if (stream, kinds.TURN) not in r.suspicions]
-        instead = {each for r in rivals for each in r.suspicions - self._hypothesis.suspicions}
-        return sorted(other for other, kind in instead if kind == kinds.TURN)
+        rivals = [r.displaced for r in self._explanation.rivals if stream not in r.displaced]
+        return sorted(set().union(*rivals) - self._hypothesis.displaced)
 
 
 def clock_findings(trial: Trial, hypothesis: kinds.Hypothesis) -> Iterator[Finding]:
