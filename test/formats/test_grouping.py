@@ -98,6 +98,15 @@ def test_a_slow_camera_seldom_holds_a_set_back_until_the_next(rates):
     assert not grouper.dropped
 
 
+@pytest.mark.parametrize("gap_s", [0.2, 0.45, 1.0])
+def test_frames_that_an_overloaded_reader_takes_now_and_then_still_form_whole_sets(gap_s):
+    """It finds each camera's three newest frames in the queue."""
+    rng = np.random.default_rng(5)
+    times = np.concatenate([ticks(30, 1), *(ticks(30, 0.1, 1 + gap_s * k) for k in range(1, 30))])
+    streams = [stream(name, times + rng.uniform(0, 0.02)) for name in NAMES]
+    assert cameras_of(group(arriving(*streams)))[5:-1] == ["abcd"] * (len(times) - 6)
+
+
 def test_one_late_frame_of_a_lone_camera_is_no_loop():
     frames = arriving(stream("a", ticks(30)))
     assert group([*frames[:20], frames[10], *frames[20:]], "a") == group(frames, "a")

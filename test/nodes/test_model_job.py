@@ -1,7 +1,11 @@
 from contextlib import ExitStack
 
 import pytest
-from node_tools import PATIENCE_S, scene, wait_until
+
+pytest.importorskip("rclpy")
+
+from live_tools import lab  # noqa: F401
+from node_tools import scene, wait_until
 
 from headwise.errors import InputError
 from headwise.nodes.model_job import start_training
@@ -15,12 +19,14 @@ def rig(tmp_path, monkeypatch):
     return scene().open()[1]
 
 
-def test_the_child_hands_back_the_model_of_the_same_rig(rig):
+def test_the_node_starts_on_the_model_that_its_child_hands_back(rig, request, monkeypatch):
+    """The child finds one in the cache, which spares the test a training."""
     PanModel.load(scene().model).save(cache_path(rig))
-    lines = []
-    with ExitStack() as cleanup:
-        start_training(rig, lines.append, cleanup).result(PATIENCE_S).check_rig(rig)
-    assert not lines  # it trained nothing
+    monkeypatch.setattr("headwise.nodes.pan_classifier.kept_model", lambda _: None)
+    running = request.getfixturevalue("lab")
+    running.start("pan_classifier", calibration=scene().calibration)
+    assert not running.outside.count_publishers("head_states")
+    running.until(lambda: running.outside.count_publishers("head_states"))
 
 
 def test_training_reports_progress_and_ends_with_its_node(rig):

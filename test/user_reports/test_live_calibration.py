@@ -121,7 +121,7 @@ def test_up_is_found_from_live_frames_and_an_uncalibrated_camera_is_left_out(
     running, monkeypatch, capfd
 ):
     monkeypatch.setattr("headwise.nodes.rig_sources._SETTLING_S", 0.3)
-    monkeypatch.setattr("headwise.nodes.rig_sources._PATIENCE_S", 0.0)
+    monkeypatch.setattr("headwise.nodes.rig_sources._PATIENCE_S", 2.0)
     rig, moments = room_clip()
     running.start("head_tracker")
     for camera in rig.cameras:

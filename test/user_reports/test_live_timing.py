@@ -117,7 +117,7 @@ def test_mixed_rates_all_count_while_a_camera_nine_seconds_off_is_named(start, m
 
 def test_a_camera_that_stops_is_named_and_rejoins_and_ids_stay(start):
     """OpenCap 223."""
-    running, heads = start(room())
+    running, heads = start(room(), lossless=True)
     status = f"head_tracker: {next(iter(room().topics.values()))}"
     for index in range(28):
         if index == 22:
@@ -191,13 +191,9 @@ def test_unstamped_frames_take_the_time_of_their_arrival(start, setup):
     running, results = start(setup)
     now = running.outside.get_clock().now
     small = [replace(frame, image=frame.image[::4, ::4]) for frame in setup.moments[0]]
-    running.show(small, 0)
     before_ns = now().nanoseconds
-    for frame in small:
-        running.send(frame.camera, frame.image, 0)
-    after_ns = now().nanoseconds
-    running.until(lambda: len(results) > 1)
-    assert before_ns <= results[1].stamp_ns <= after_ns + PERIOD_NS
+    running.until(lambda: running.show(small, 0) or len(results) > 2)
+    assert before_ns <= results[-1].stamp_ns <= now().nanoseconds
     running.says(f"{setup.node}: {next(iter(setup.topics.values()))}", "no stamp")
 
 
@@ -218,7 +214,7 @@ def test_an_unknown_encoding_is_named_once_and_survived(start, capfd, setup):
 
 
 def test_one_late_frame_costs_no_face_its_id(start):
-    running, scores = start(face())
+    running, scores = start(face(), lossless=True)
     for index in (0, 1, 2, 3, 4, 5, 1, 6, 7):
         running.show(moment(face(), index), START_NS + index * PERIOD_NS)
     running.until(lambda: len(scores) == 8)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import av
+import numpy as np
 
 from headwise.arrays import Image
 from headwise.formats.stream_file import StreamSource
@@ -27,7 +28,7 @@ class StreamPicture:
     frame: av.VideoFrame
 
     def to_bgr(self) -> Image:
-        return self.frame.to_ndarray(format="bgr24")
+        return np.ascontiguousarray(self.frame.to_ndarray(format="bgr24"), np.uint8)
 
 
 class CameraStream:

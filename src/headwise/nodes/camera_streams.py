@@ -66,13 +66,15 @@ class _LiveCamera:
         if lens:
             topic = camera_topic(name, CAMERA_INFO)
             self._infos = node.create_publisher(CameraInfo, topic, node.queue_depth)
-        self._heard_at = time.monotonic()
+        self._heard_at, self._decoded = time.monotonic(), 0
+        self._unused_at_first: int | None = None  # while the graph started, or a keyframe was due
         self._stream = node.cleanup.enter_context(CameraStream(source, node.arrival.trigger))
         node.every(LOOK_EVERY_S, self._inspect)
 
     def publish_newest(self) -> None:
         if picture := self._stream.take():
-            self._heard_at = time.monotonic()
+            if self._unused_at_first is None:
+                self._unused_at_first = self._unused()
             with self._health.step():
                 self._images.publish(picture.arrival_ns, self._frame_id, picture.to_bgr)
                 self._describe(picture)
@@ -86,15 +88,21 @@ class _LiveCamera:
                 CameraInfo(header=header(picture.arrival_ns, self._frame_id), **fields)
             )
 
+    def _unused(self) -> int:
+        """Less one picture, which may be waiting for its turn."""
+        stream = self._stream
+        return stream.skipped + stream.decoded - self._health.counts["handled"] - 1
+
     def _inspect(self) -> None:
         stream, health = self._stream, self._health
         health.values["reconnections"] = max(stream.connections - 1, 0)
-        # One picture may be waiting for its turn.
-        dropped = stream.skipped + max(stream.decoded - health.counts["handled"] - 1, 0)
+        dropped = 0 if self._unused_at_first is None else self._unused() - self._unused_at_first
         if (count := dropped - health.counts["dropped"]) > 0:
             health.trouble("dropped", "pictures were skipped for newer ones or a keyframe", count)
         if count := stream.undecodable - health.counts["undecodable"]:
             health.trouble("undecodable", "pictures are damaged; check the cable or network", count)
+        if stream.decoded != self._decoded:
+            self._heard_at, self._decoded = time.monotonic(), stream.decoded
         silence_s = time.monotonic() - self._heard_at
         health.fault = ""
         if silence_s > SILENT_AFTER_S or not stream.decoded:
