@@ -24,7 +24,7 @@ from headwise.simulation.patterns import clutter
 from headwise.simulation.swarm import Swarm
 from headwise.simulation.swarm_truth import true_face
 
-RANGES_M, ARRIVALS = (1.5, 3.5), 8
+RANGES_M, ARRIVALS = (1.0, 3.5), 8  # MediaPipe finds faces only at the nearer
 _REACH_M = 0.25  # a box this near the line to a head is on that head
 _NOISE = 3  # grey levels, so that no two frames are the same
 

@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -110,7 +111,7 @@ class Room:
         """The latest annotated views beside the floor plan, in the images' colour order."""
         if not self._run or not self._run.latest:
             raise InputError("there is nothing to draw yet; call step or track first")
-        return swapped(RoomPicture(self._run.rig).draw(*self._run.latest), self._is_rgb)
+        return swapped(self._run.picture.draw(*self._run.latest), self._is_rgb)
 
     def _started(self, rig: Rig, first_sets: Iterable[FrameSet]) -> "_Run":
         rig = level_rig(rig, first_sets, self._up, self._model)
@@ -139,12 +140,21 @@ class _Run:
     ) -> None:
         self.rig = rig
         self.latest: tuple[FrameSet, Table, Table] | None = None
+        self._first: Table | None = None
         self._pipeline = RoomPipeline(rig, model, tracking, smoothing)
         self._attention = Attention(rig, attending)
+
+    @cached_property
+    def picture(self) -> RoomPicture:
+        picture = RoomPicture(self.rig)
+        if self._first:  # its clock starts at the first moment that it draws
+            picture.draw(FrameSet(self._first.stamp_ns, ()), self._first)
+        return picture
 
     def step(self, frame_set: FrameSet) -> np.ndarray:
         states = self._pipeline.step(frame_set)
         looks = self._attention.step(states)
+        self._first = self._first or states
         self.latest = frame_set, states, looks
         return file_rows(
             self.rig.level.table_out(states),

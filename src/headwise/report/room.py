@@ -10,6 +10,7 @@ from headwise.evaluation.result import Result
 from headwise.evaluation.rows import binned_peaks, with_columns
 from headwise.evaluation.truth import TruthSource
 from headwise.geometry.angles import pan_and_tilt, separation
+from headwise.geometry.level import spell_direction
 from headwise.report.attention import attention_section
 from headwise.report.content import Listing, Section, Timeline
 from headwise.report.pan import pan_section
@@ -35,6 +36,9 @@ def room_sections(result: Result, source: TruthSource | None, gate_m: float) -> 
     tracking = tracking_section(heads, frames.stamps_ns, timeline)
     if pairing:
         add_scores(tracking, pairing, scores, len(heads), gate_m, timeline)
+    if not result.level.is_identity:
+        up, zero = map(spell_direction, (result.level.axes[2], result.level.zero))
+        tracking.about += f" Up is {up} in the calibration; on this page, +x is its {zero}."
     sections = [tracking, pan_section(heads, pairing)]
     if pairing and len(pairing.moments_ns):
         sections.append(_scored_plan(result, pairing, timeline))
