@@ -26,6 +26,7 @@ def attention_section(
     about = "Who looked at whom or at what, judging by the way that heads face."
     section = Section("attention", "Attention", about)
     if pairing and true_looks is not None:
+        section.about += " True looks have the truth's own ids, which need not be the tracks'."
         scores = score_looks(pairing, looks, true_looks)
         section.metrics = [
             Metric(name, f"{label}, over frames", scores[name], "share", HIGHER)
