@@ -98,6 +98,17 @@ def test_a_camera_that_was_carried_elsewhere_is_named_with_the_distance():
     assert "cam4 has moved by about 0.5 m" in str(fault)
 
 
+def test_a_camera_that_sees_nobody_can_still_be_inverted_or_have_anothers_pose():
+    *others, last = room()
+    surveys = surveys_of(room())
+    surveys[3] = replace(surveys[3], spots=surveys_of([last], people=0)[0].spots)
+    assert not diagnose(room(), surveys).faults
+    inverted = [*others, last.at(last.rotation, last.translation)]
+    assert named(diagnose(inverted, surveys)) == [(Cause.INVERTED, ("cam4",))]
+    copied = [*others, last.at(others[0].rotation.T, others[0].position)]
+    assert named(diagnose(copied, surveys)) == [(Cause.BASELINE, ("cam1", "cam4"))]
+
+
 def test_an_empty_still_room_passes_with_a_word_on_what_went_unchecked():
     still = [replace(s, thumbnails=s.thumbnails[[0] * 24]) for s in surveys_of(room(), people=0)]
     diagnosis = diagnose(room(), still)

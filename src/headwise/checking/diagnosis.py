@@ -98,8 +98,9 @@ def _by_heads(trial: Trial, static: list[Finding]) -> Diagnosis:
         findings = placement.baseline_findings(trial.calibrated) or findings
     if not findings:
         findings = [*Wording(trial, explanation), *placement.coverage_findings(mended)]
+        findings += placement.lone_inversions(mended, np.array(names)[~confirmed].tolist())
         named = {name for finding in findings for name in finding.cameras}
-        for stream in np.flatnonzero(~confirmed):
+        for stream in np.flatnonzero(~confirmed).tolist():
             if names[stream] in _lensed(trial, verdict) and names[stream] not in named:
                 findings.append(_unconfirmed(trial, explanation, stream))
         findings = _with_twins(trial, findings, [names[stream] for stream in misfits])
@@ -158,7 +159,7 @@ def _with_twins(
     misfits = [*misfits, *(n for f in findings if f.cause in _POSE_CAUSES for n in f.cameras)]
     unchecked = {name for f in findings if f.cause is Cause.UNCHECKED for name in f.cameras}
     misfits += [s.name for s in trial.surveys if s.name in unchecked and s.sees_movement]
-    twins = list(placement.twin_findings(trial.calibrated, misfits))
+    twins = list(placement.twin_findings(trial.calibrated, misfits, sorted(unchecked)))
     covered = {name for twin in twins if twin.is_fault for name in twin.cameras}
     others = [f for f in findings if f.cause is not Cause.BASELINE]
     return twins + [f for f in others if not covered & set(f.cameras)]

@@ -55,9 +55,8 @@ def agreement(trial: Trial, verdict: Verdict, views: int = 2) -> tuple[Floats, F
     witnesses = np.zeros(seen.shape[:3], int)
     for stream, camera in enumerate(trial.cameras(verdict.hypothesis)):
         if camera is not None:
-            witnesses += (
-                camera.sees(guesses) & seen[:, stream, :, WEIGHT].any(axis=1)[:, None, None]
-            )
+            has_heads = seen[:, stream, :, WEIGHT].max(axis=1) > 0
+            witnesses += camera.sees(guesses) & has_heads[:, None, None]
     heads, streams, matched = verdict.links
     is_shared = np.bincount(heads)[heads] >= views
     shared = np.bincount(streams, matched[:, WEIGHT] * is_shared, len(verdict.origins))

@@ -63,8 +63,8 @@ class Illustration:
         given, mended = self._given[name], self._mended.get(name)
         if given is None or mended is None:
             return False
-        poses = (np.c_[camera.rotation, camera.translation] for camera in (given, mended))
-        return not np.allclose(*poses, atol=1e-3)
+        first, second = (np.c_[camera.rotation, camera.translation] for camera in (given, mended))
+        return not np.allclose(first, second, atol=1e-3)
 
     def _levelled(self, camera: Camera) -> Camera:
         assert self._rig is not None

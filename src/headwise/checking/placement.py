@@ -9,6 +9,7 @@ from headwise.checking.findings import Cause, Finding
 from headwise.formats.calibration_content import MAX_SPACING_M, widest_spacing
 from headwise.geometry.aim import aims_meet
 from headwise.geometry.camera import Camera
+from headwise.geometry.rig import MIN_CAMERAS
 
 LEAST_BASELINE_M = 0.15
 INVERSION_REMEDY = "invert them, from camera-to-world to world-to-camera or the reverse"
@@ -16,6 +17,7 @@ INVERSION_REMEDY = "invert them, from camera-to-world to world-to-camera or the 
 _LEAST_PARALLAX = 0.1  # radians; at less, a ray's error puts a head 10 times as far off in depth
 _PROBED_RANGES_M = np.geomspace(0.5, 12, 12)
 _PROBES_PER_SIDE = 7
+_SAME_AIM = np.radians(10)
 
 
 def placement_findings(cameras: Sequence[Camera]) -> list[Finding]:
@@ -24,10 +26,26 @@ def placement_findings(cameras: Sequence[Camera]) -> list[Finding]:
         unit = "millimetres" if spacing > 2000 else "centimetres, inches or millimetres"
         evidence = f"the cameras are up to {spacing:.0f} m apart, which suggests {unit}"
         return [Finding(Cause.UNITS, (), evidence, "give the translations in metres")]
-    if aims_meet([c.at(c.rotation, c.translation) for c in cameras]) and not aims_meet(cameras):
+    if aims_meet([_inverse(camera) for camera in cameras]) and not aims_meet(cameras):
         evidence = "the cameras do not face one spot, but would if their poses were inverted"
         return [Finding(Cause.INVERTED, (), evidence, INVERSION_REMEDY)]
+    if lone := list(lone_inversions(cameras, [camera.name for camera in cameras])):
+        return lone
     return baseline_findings(cameras) or [*coverage_findings(cameras), *twin_findings(cameras)]
+
+
+def lone_inversions(cameras: Sequence[Camera], suspects: Sequence[str]) -> Iterator[Finding]:
+    """Suspects that face away from the spot that the others face, and would not if inverted."""
+    for camera in (camera for camera in cameras if camera.name in suspects):
+        others = [other for other in cameras if other is not camera]
+        is_astray = len(others) >= MIN_CAMERAS and aims_meet(others) and not aims_meet(cameras)
+        if is_astray and aims_meet([*others, _inverse(camera)]):
+            evidence = f"{camera.name} would face the others' spot if its pose were inverted"
+            yield Finding(Cause.INVERTED, (camera.name,), evidence, INVERSION_REMEDY)
+
+
+def _inverse(camera: Camera) -> Camera:
+    return camera.at(camera.rotation, camera.translation)
 
 
 def baseline_findings(cameras: Sequence[Camera], head_range_m: float = 0.0) -> list[Finding]:
@@ -41,13 +59,25 @@ def baseline_findings(cameras: Sequence[Camera], head_range_m: float = 0.0) -> l
     return [Finding(Cause.BASELINE, names, evidence, remedy)]
 
 
-def twin_findings(cameras: Sequence[Camera], misfits: Sequence[str] = ()) -> Iterator[Finding]:
-    """Two cameras in one spot. That is a fault if one is among those whose pose does not fit."""
+def twin_findings(
+    cameras: Sequence[Camera], misfits: Sequence[str] = (), idle: Sequence[str] = ()
+) -> Iterator[Finding]:
+    """Two cameras in one spot. That is a fault if one is among those whose pose does not fit.
+
+    The `idle` cameras shared no heads.
+    """
     for pair in combinations(cameras, 2):
         if (spacing := widest_spacing(pair)) < LEAST_BASELINE_M:
             names = pair[0].name, pair[1].name
             evidence = f"{names[0]} and {names[1]} are {spacing:.3f} m apart"
-            if wrong := [name for name in names if name in misfits]:
+            wrong = [name for name in names if name in misfits]
+            # Two cameras that also look one way would see the same heads.
+            if (
+                pair[0].rotation[2] @ pair[1].rotation[2] > np.cos(_SAME_AIM)
+                and len({*names} & {*idle}) == 1
+            ):
+                wrong += [name for name in names if name in idle]
+            if wrong:
                 evidence += f" in the calibration, which does not fit what {wrong[0]} shows"
                 yield Finding(Cause.BASELINE, names, evidence, f"give {wrong[0]} its own pose")
             else:
@@ -72,4 +102,4 @@ def _overlaps(cameras: Sequence[Camera]) -> np.ndarray:
     probes = origins[:, None, None] + rays[:, None] * _PROBED_RANGES_M[:, None, None]
     meets = np.array([camera.sees(probes).any(axis=(1, 2)) for camera in cameras])
     np.fill_diagonal(meets, False)
-    return (meets | meets.T).any(axis=1)
+    return np.count_nonzero(meets | meets.T, axis=1) > 0

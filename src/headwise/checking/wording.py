@@ -129,7 +129,7 @@ def clock_findings(trial: Trial, hypothesis: kinds.Hypothesis) -> Iterator[Findi
     group = is_in_step[np.argmax(is_in_step.sum(axis=1) - 1e-3 * np.abs(lags))]
     peers = [survey.name for survey, belongs in zip(surveys, group, strict=True) if belongs]
     has_majority = len(peers) > len(surveys) / 2
-    for stream in np.flatnonzero(~group):
+    for stream in np.flatnonzero(~group).tolist():
         lag_s, survey = float(lags[stream] - lags[group].mean()), surveys[stream]
         against = "the other cameras" if has_majority else listed(peers)
         frames, way = round(abs(lag_s) / survey.period_s), "later" if lag_s > 0 else "earlier"

@@ -105,7 +105,7 @@ def _pose_copied(rng: Generator, case: Case, index: int) -> Case:
 
 def _lagging(rng: Generator, case: Case, index: int) -> Case:
     """Videos that were started at different moments, and cut to what they all hold."""
-    longest_s = min(LAGS_S[1], 0.3 * np.ptp(case.surveys[index].times))
+    longest_s = min(LAGS_S[1], 0.3 * float(np.ptp(case.surveys[index].times)))
     lag_s = _log_uniform(rng, (LAGS_S[0], longest_s)) * rng.choice((-1, 1))
     surveys = [replace(s, times=s.times + lag_s * (i == index)) for i, s in enumerate(case.surveys)]
     start_s, end_s = max(s.times[0] for s in surveys), min(s.times[-1] for s in surveys)
@@ -116,7 +116,7 @@ def _lagging(rng: Generator, case: Case, index: int) -> Case:
 def _stamps_offset(rng: Generator, case: Case, index: int) -> Case:
     survey, lag_s = case.surveys[index], _log_uniform(rng, STAMP_OFFSETS_S) * rng.choice((-1, 1))
     case = _with_survey(case, replace(survey, times=survey.times + lag_s), Cause.CLOCK, lag_s)
-    spans = {s.name: (s.times[0], np.ptp(s.times)) for s in case.surveys}
+    spans = {s.name: (s.times[0], float(np.ptp(s.times))) for s in case.surveys}
     return replace(case, stamp_lags=stamp_lags(spans))
 
 
