@@ -33,10 +33,10 @@ def clip_files(folder, drones):
     return paths
 
 
-def stamps_ns(watch, drone, since_ns, until_ns=np.inf):
+def stamps_ns(watch, drone, since_ns):
     """Of the drone's pictures that were answered, whether or not they showed a face."""
     stamps = np.array([table.stamp_ns for table in list(watch.faces[drone])])
-    return stamps[(since_ns <= stamps) & (stamps < until_ns)]
+    return stamps[since_ns <= stamps]
 
 
 def measure_load(graph, listener, watch, seconds):
@@ -52,9 +52,13 @@ def measure_load(graph, listener, watch, seconds):
     rows = rows[(since_ns <= rows["stamp_ns"]) & (rows["stamp_ns"] < until_ns)]
     for drone in watch.faces:
         step_ms = listener.values(f"{drone}/face_tracker: tracking").get("mean_step_ms")
-        faces_hz = len(stamps_ns(watch, drone, since_ns, until_ns)) / elapsed_s
         placed_hz = np.sum(rows["drone"] == drone) / elapsed_s
-        print(f"{drone}: faces {faces_hz:.1f} Hz, placed {placed_hz:.1f} Hz, {step_ms} ms to track")
+        answers = [t for t in list(watch.faces[drone]) if since_ns <= t.stamp_ns < until_ns]
+        seen_hz = sum(len(table.rows) > 0 for table in answers) / elapsed_s
+        print(
+            f"{drone}: answered {len(answers) / elapsed_s:.1f} Hz, with a face {seen_hz:.1f} Hz, "
+            f"placed {placed_hz:.1f} Hz, {step_ms} ms to track"
+        )
     median, p99, worst = np.percentile(watch.ages_ms(since_ns), [50, 99, 100])
     print(f"capture to place: median {median:.1f} ms, p99 {p99:.1f} ms, worst {worst:.1f} ms")
     print_processes(pids, cores)
