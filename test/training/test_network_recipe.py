@@ -6,7 +6,7 @@ import pytest
 from shared_data import real_data
 
 from headwise.progress import silent
-from headwise.vision.describer import CROP_PX, DESCRIPTOR_SIZE, Describer
+from headwise.vision.describer import CROP_PX, DESCRIPTOR_SIZE, IS_PHOTO, Describer
 from headwise.vision.detector import Detector
 
 pytest.importorskip("torch")
@@ -15,7 +15,7 @@ pytest.importorskip("onnx")
 from headwise.training.networks.recipe import Recipe, train_networks
 
 
-def test_the_recipe_writes_networks_that_opencv_runs(tmp_path):
+def test_the_recipe_writes_networks_that_run(tmp_path):
     rng = np.random.default_rng(0)
     cv2.imwrite(str(tmp_path / "photo.jpg"), rng.integers(0, 255, (200, 200, 3), np.uint8))
     cv2.imwrite(
@@ -27,4 +27,6 @@ def test_the_recipe_writes_networks_that_opencv_runs(tmp_path):
     found = Describer(tmp_path)(rng.integers(0, 255, (3, CROP_PX, CROP_PX, 3), np.uint8))
     assert found.descriptor.shape == (3, DESCRIPTOR_SIZE)
     assert np.isfinite(found.outputs).all()
+    close = Describer(tmp_path, "close_up")(np.zeros((2, CROP_PX, CROP_PX, 3), np.uint8))
+    assert close.outputs.shape == (2, IS_PHOTO + 1) and np.isfinite(close.outputs).all()
     assert Detector(tmp_path)(np.zeros((80, 120, 3), np.uint8), 1e-6).shape[1] == 4

@@ -185,7 +185,7 @@ def networks(
         raise InputError("training networks needs PyTorch and onnx; install the `train` extra")
     from headwise.training.networks.recipe import Recipe, train_networks
 
-    names = ["describer.onnx", "detector.onnx"]
+    names = ["describer.onnx", "close_up.onnx", "detector.onnx"]
     with result_folder(out, names, overwrite) as drafts, progress_bars() as report:
         train_networks(Recipe(pointing04, clutter, scratch, seed, effort), drafts, report)
     print("Wrote", ", ".join(str(out / name) for name in names))

@@ -28,6 +28,9 @@ class HaarReader:
         regions = upright_crops(view.image, view.camera, centres, axes, side_m, _REGION_PX)
         return list(map(self._read, regions, centres, axes))
 
+    def glance(self, view: View, guess: Floats, last: Reading) -> None:
+        """The cascades have no cheaper look."""
+
     def _read(self, region: Image, centre: Floats, axes: Floats) -> Reading:
         windows = self._cascades.windows(region, _SMALLEST_WINDOW_PX, _LARGEST_WINDOW_PX)
         if not len(windows):

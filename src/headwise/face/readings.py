@@ -47,6 +47,9 @@ class Reader(Protocol):
     def __call__(self, view: View, guesses: Floats) -> list[Reading]:
         """One reading for each guessed head (N × 3)."""
 
+    def glance(self, view: View, guess: Floats, last: Reading) -> Reading | None:
+        """A cheaper reading of a head that was read in full just now, if one will do."""
+
 
 def heads_of(readings: list[Reading]) -> Floats:
     return np.array([reading.head for reading in readings]).reshape(-1, 3)

@@ -4,22 +4,22 @@ import math
 
 import numpy as np
 
-from headwise.arrays import Floats
+from headwise.arrays import Bools, Floats
 from headwise.face.cascades import HaarDetector
-from headwise.face.descriptor_reader import legible_presence, shows_face
-from headwise.face.readings import EVEN_CHANCE, covers, within_lens
+from headwise.face.descriptor_reader import WIDEST_TURN
+from headwise.face.readings import covers, within_lens
 from headwise.face.settings import FaceTrackerSettings
 from headwise.face.tables import upright_axes
 from headwise.geometry.camera import Camera
 from headwise.vision.changes import WatchedTile
-from headwise.vision.describer import Describer
+from headwise.vision.describer import Describer, Descriptions
 from headwise.vision.detector import Detector
 from headwise.vision.network import HEAD_WIDTH_M
 from headwise.vision.search import Sweep, search_tiles
 from headwise.vision.sightings import View, guess_heads, look
 
 _MIN_DETECTION = 0.25
-_MIN_FIRST_PRESENCE = 0.15
+_MIN_FIRST_PRESENCE, _LIKELY, _TURN_SPREADS = 0.15, 0.7, 3.0
 _HAAR_SLOWNESS = 5
 _FOLLOWING_SLOWNESS = 1.4
 _NO_HEADS = np.empty((0, 3))
@@ -86,11 +86,17 @@ class FaceSearch:
             if self._describer and len(heads) and len(heads := within_lens(view.camera, heads)):
                 seen = look(self._describer, {0: view}, np.zeros(len(heads), int), heads, self._up)
                 if is_centred:
-                    kept = (legible_presence(seen.found) > EVEN_CHANCE) & shows_face(seen.found)
+                    kept = _may_be_faces(seen.found)
                 else:
                     kept = seen.found.presence > _MIN_FIRST_PRESENCE
                 heads = _unexplained(seen.heads[kept], known)
         return heads
+
+
+def _may_be_faces(found: Descriptions) -> Bools:
+    """The descriptor alone may take a dark face for the back of a head, but is then unsure."""
+    turn = np.arccos(found.facing[:, 2])
+    return (found.presence > _LIKELY) & (turn < WIDEST_TURN + _TURN_SPREADS * found.spread)
 
 
 def _unexplained(heads: Floats, known: Floats) -> Floats:

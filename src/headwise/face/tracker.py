@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from headwise.arrays import Floats
 from headwise.errors import InputError
 from headwise.face.descriptor_reader import DescriptorReader
 from headwise.face.haar_reader import HaarReader
@@ -18,6 +19,7 @@ from headwise.geometry.camera import Camera
 from headwise.records import NANOSECONDS, Frame, Table
 from headwise.vision.sightings import View
 
+_GLANCING_S = 0.15  # a face is read in full this often, or more if it moves
 _PROBATION_S = 0.3  # until a track has been sure this long, its doubtful frames are not reported
 
 
@@ -54,10 +56,8 @@ class FaceTracker:
         followed = sum(track.seen_at == self._time for track in self._tracks)
         dt = self._advance(frame.stamp_ns)
 
-        readings = []
-        if self._tracks:
-            expected = np.array([track.head for track in self._tracks])
-            readings = settled_readings(self._reader, view, expected[view.camera.sees(expected)])
+        glances, unread = self._glances(view)
+        readings = glances + settled_readings(self._reader, view, unread)
         is_urgent = len(readings) < followed
         proposals = self._search.propose(view, self._time, heads_of(readings), is_urgent)
         found = settled_readings(self._reader, view, proposals)
@@ -66,6 +66,8 @@ class FaceTracker:
         pairs, is_jolted = associate(self._tracks, readings)
         for track, reading in pairs.items():
             track.update(reading, is_jolted)
+            if reading not in glances:
+                track.read_in_full, track.read_at = reading, self._time
             if reading.presence >= settings.min_presence:
                 track.sure_at, track.sure_for = self._time, track.sure_for + dt
             if track.sure_at == self._time or track.sure_for >= _PROBATION_S:
@@ -76,6 +78,20 @@ class FaceTracker:
                 pairs[self._tracks[-1]] = reading
                 self._next_id += 1
         return Table(frame.stamp_ns, self._report(pairs))
+
+    def _glances(self, view: View) -> tuple[list[Reading], Floats]:
+        """Readings of the tracks for which a glance will do, and where the others should be."""
+        glances, unread = [], []
+        for track in self._tracks:
+            if not view.camera.sees(expected := track.head):
+                continue
+            is_fresh = 0 < self._time - track.read_at < _GLANCING_S
+            glance = self._reader.glance(view, expected, track.read_in_full) if is_fresh else None
+            if glance:
+                glances.append(glance)
+            else:
+                unread.append(expected)
+        return glances, np.array(unread)
 
     def _view(self, frame: Frame) -> View:
         image = frame.image

@@ -28,6 +28,7 @@ class Track:
     def __init__(self, track_id: int, reading: Reading, time: float, axes: Floats) -> None:
         self.id, self.born_at, self.seen_at, self.sure_at = track_id, time, time, time
         self.sure_for = 0.0  # seconds in all
+        self.read_in_full, self.read_at = reading, time
         self.axes = axes
         self._start_at(reading)
 

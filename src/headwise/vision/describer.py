@@ -13,7 +13,7 @@ from headwise.compiled import compiled
 from headwise.vision.network import WEIGHTS, Network
 
 CROP_PX = 48
-CROP_M = 0.36
+CROP_M, CLOSE_UP_M = 0.36, 0.27
 DESCRIPTOR_SIZE = 32
 OFFSET_UNIT_M = 0.05
 LOG_SIZE_UNIT = 0.2
@@ -21,6 +21,7 @@ LOG_SIZE_UNIT = 0.2
 # Columns of the network's output.
 PRESENCE, OFFSET, LOG_SIZE, FACING, LOG_SPREAD = 0, slice(1, 3), 3, slice(4, 7), 7
 CROWN, DESCRIPTOR = slice(8, 10), slice(10, None)
+IS_PHOTO = DESCRIPTOR.start  # the close-up network's last: the log odds that a face is real
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +74,13 @@ def describer_fingerprint() -> str:
 
 
 class Describer:
-    """Describes crops of `CROP_M` metres and `CROP_PX` pixels a side."""
+    """Describes crops of `CROP_M` metres and `CROP_PX` pixels a side.
 
-    def __init__(self, weights: Path = WEIGHTS) -> None:
-        self._network = Network(weights / "describer.onnx")
+    The network named `close_up` takes crops of `CLOSE_UP_M` around faces, and gives no descriptor.
+    """
+
+    def __init__(self, weights: Path = WEIGHTS, name: str = "describer") -> None:
+        self._network = Network(weights / f"{name}.onnx")
 
     def __call__(self, crops: Image) -> Descriptions:
         if not len(crops):

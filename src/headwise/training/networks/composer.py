@@ -11,16 +11,29 @@ from headwise.arrays import Floats, Image
 from headwise.training.networks.backdrops import Backdrops
 from headwise.training.networks.pasting import Point, paste
 from headwise.training.networks.sprites import Sprites
-from headwise.training.networks.wear import anonymise, cut_off, worn
+from headwise.training.networks.wear import anonymise, cut_off, shaded, worn
 from headwise.vision import describer, detector
 from headwise.vision.network import HEAD_WIDTH_M
 
 SCENE_PX = 112
-_CROP_PX_PER_M = describer.CROP_PX / describer.CROP_M
 _CROP_MIDDLE = (describer.CROP_PX - 1) / 2
-_NEGATIVE_SHARE, _REPLAY_SHARE = 0.32, 0.45
+_REPLAY_SHARE = 0.45
 IS_REAL = describer.LOG_SPREAD
 """Targets share the output's columns; this one has no target, and marks real heads instead."""
+
+
+@dataclass(frozen=True)
+class CropStyle:
+    """What one network's crops are like."""
+
+    px_per_m: float
+    decoy_share: float
+    loose_share: float  # of the heads: those that are far off the middle, or of the wrong size
+    shaded_share: float
+
+
+WIDE = CropStyle(describer.CROP_PX / describer.CROP_M, 0.32, 0.4, 0.0)
+CLOSE_UP = CropStyle(describer.CROP_PX / describer.CLOSE_UP_M, 0.2, 0.06, 0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,21 +45,22 @@ class Composer:
     limbs: Sprites
     real: Sprites | None = None
     real_share: float = 0.17  # of the heads
+    style: CropStyle = WIDE
     hard_decoys: list[Image] = field(default_factory=list)  # that once fooled the describer
 
     def crop(self) -> tuple[Image, list[float]]:
         """A crop for the describer, and the first columns of its output as they should be."""
         rng = self.rng
-        if rng.random() < _NEGATIVE_SHARE:
+        if rng.random() < self.style.decoy_share:
             is_replay = self.hard_decoys and rng.random() < _REPLAY_SHARE
             decoy = self._replayed_decoy() if is_replay else self.decoy()
-            return worn(rng, decoy, 0.45), [0.0] * describer.DESCRIPTOR.start
+            return self._worn(decoy), [0.0] * describer.DESCRIPTOR.start
         canvas = self._background(describer.CROP_PX)
-        is_loose = rng.random() < 0.4
+        is_loose = rng.random() < self.style.loose_share
         reach = min(abs(rng.gauss(0, 0.065 if is_loose else 0.022)), 0.115)
         log_size = min(max(rng.gauss(0, 0.22 if is_loose else 0.07), -0.5), 0.5)
         at, scale = self._around((_CROP_MIDDLE, _CROP_MIDDLE), reach), math.exp(log_size)
-        head_px = HEAD_WIDTH_M * _CROP_PX_PER_M * scale
+        head_px = HEAD_WIDTH_M * self.style.px_per_m * scale
         if rng.random() < 0.22:
             behind = self._around(at, 2 * reach + rng.uniform(0.09, 0.4))
             self._add_person(canvas, self.figures, behind, head_px * rng.uniform(0.55, 1))
@@ -64,10 +78,10 @@ class Composer:
             self._add_edge(canvas, self._around(at, rng.uniform(0.015, 0.1)), at)
         if rng.random() < (0.4 if is_real else 0.1):
             cut_off(rng, canvas, at, head_px)
-        unit_px = describer.OFFSET_UNIT_M * _CROP_PX_PER_M
+        unit_px = describer.OFFSET_UNIT_M * self.style.px_per_m
         offset = [(at[0] - _CROP_MIDDLE) / unit_px, (_CROP_MIDDLE - at[1]) / unit_px]
         target = [1.0, *offset, log_size / describer.LOG_SIZE_UNIT, *facing, is_real, *crown[:2]]
-        return worn(rng, canvas, 0.45), target
+        return self._worn(canvas), target
 
     def scene(self) -> tuple[Image, Floats]:
         """A picture for the detector, and each head's column, row and width."""
@@ -93,8 +107,13 @@ class Composer:
             cut_off(rng, canvas, heads[0][:2], heads[0][2])
         return worn(rng, canvas, 0.8), np.reshape(heads, (-1, 3))
 
+    def _worn(self, crop: Image) -> Image:
+        if self.rng.random() < self.style.shaded_share:
+            crop = shaded(self.rng, crop)
+        return worn(self.rng, crop, 0.45)
+
     def _around(self, point: Point, distance_m: float) -> Point:
-        angle, reach = self.rng.uniform(0, 2 * math.pi), distance_m * _CROP_PX_PER_M
+        angle, reach = self.rng.uniform(0, 2 * math.pi), distance_m * self.style.px_per_m
         return point[0] + reach * math.cos(angle), point[1] + reach * math.sin(angle)
 
     def _tint(self, brightness: float, cast: float) -> tuple[float, float, float]:
@@ -117,7 +136,7 @@ class Composer:
     ) -> tuple[list[float], list[float]]:
         """Paste somebody with their head `at` a pixel; return its facing and crown as pasted."""
         rng = self.rng
-        index = rng.randrange(len(sprites))
+        index = sprites.draw(rng)
         centre, pixels_per_m, *axes = sprites.labels[index].tolist()
         pixels, anchor = sprites.pixels[index], (float(centre[0]), float(centre[1]))
         scale = head_px / (HEAD_WIDTH_M * pixels_per_m)
@@ -178,7 +197,7 @@ class Composer:
         """Anything but a head in the middle: an object, a body, or a head too far aside."""
         rng, middle = self.rng, (_CROP_MIDDLE, _CROP_MIDDLE)
         canvas = self._background(describer.CROP_PX)
-        head_px, kind = HEAD_WIDTH_M * _CROP_PX_PER_M, rng.random()
+        head_px, kind = HEAD_WIDTH_M * self.style.px_per_m, rng.random()
         if kind < 0.24:
             for _ in range(rng.randint(1, 3)):
                 near = self._around(middle, rng.uniform(0, 0.12))
@@ -188,10 +207,33 @@ class Composer:
                 self._add_limb(canvas, self._around(middle, rng.uniform(0, 0.04)), head_px)
         elif kind < 0.56:
             scale = rng.uniform(0.7, 2)
-            rise = (0.26 + 1.2 * rng.random() ** 2) * _CROP_PX_PER_M * scale
+            rise = (0.26 + 1.2 * rng.random() ** 2) * self.style.px_per_m * scale
             head = (middle[0] + rng.gauss(0, 22 * scale), middle[1] - rise)
             self._add_person(canvas, self.figures, head, head_px * scale)
         elif kind < 0.6:
             aside = self._around(middle, rng.uniform(0.19, 0.3))
             self._add_person(canvas, self.figures, aside, head_px * rng.uniform(0.7, 1.2))
+        elif kind < 0.7:
+            self._add_trunk(canvas, head_px * rng.uniform(0.3, 0.6))
+        elif kind < 0.73:  # an ear or an eye, as large as a head should be
+            scale = rng.uniform(2.5, 4)
+            aside = self._around(middle, scale * rng.uniform(0.03, 0.1))
+            self._add_person(canvas, self.real or self.portraits, aside, head_px * scale)
+        elif kind < 0.76:
+            canvas = _in_skin_colour(rng, canvas)
         return canvas
+
+    def _add_trunk(self, canvas: Image, head_px: float) -> None:
+        """A chest is as good an oval as a face, above all when it is bare."""
+        rng, index = self.rng, self.figures.draw(self.rng)
+        label, pixels = self.figures.labels[index], self.figures.pixels[index]
+        chest = label["centre"] + (0, rng.uniform(0.35, 0.6) * label["pixels_per_m"])
+        if rng.random() < 0.6:
+            pixels = np.dstack([_in_skin_colour(rng, pixels[..., :3]), pixels[..., 3]])
+        scale, at = head_px / (HEAD_WIDTH_M * label["pixels_per_m"]), (_CROP_MIDDLE,) * 2
+        paste(canvas, pixels, chest.tolist(), at, scale, rng.gauss(0, 0.2), rng.gauss(1.1, 0.1))
+
+
+def _in_skin_colour(rng: Random, picture: Image) -> Image:
+    grey = np.sqrt(picture[..., 1:2] / np.float32(255)) * rng.uniform(90, 255)
+    return np.uint8(grey * np.float32([rng.uniform(0.5, 0.8), rng.uniform(0.7, 0.85), 1]))

@@ -46,7 +46,9 @@ class DescriberNet(nn.Module):
         self.pose = nn.Linear(DESCRIPTOR_SIZE, DESCRIPTOR.start - FACING.start)
 
     def forward(self, crops: torch.Tensor) -> torch.Tensor:
-        hidden = self.body(crops)
+        return self.read(self.body(crops))
+
+    def read(self, hidden: torch.Tensor) -> torch.Tensor:
         descriptor = self.descriptor(0.25 * hidden)
         return torch.cat([self.placement(hidden), self.pose(descriptor), descriptor], dim=1)
 

@@ -1,12 +1,13 @@
 """Cut-outs of people with known head poses, from which training pictures are composed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from random import Random
 
 import numpy as np
 from numpy.random import Generator
 
-from headwise.arrays import Floats, Image
+from headwise.arrays import Floats, Image, Ints
 from headwise.geometry.angles import direction, orientation
 from headwise.geometry.camera import Camera
 from headwise.geometry.rig import UP
@@ -37,9 +38,24 @@ class Sprites:
 
     pixels: Image
     labels: np.ndarray
+    lots: Ints | None = None  # the indices to draw from, with repeats; otherwise all alike
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def draw(self, rng: Random) -> int:
+        if self.lots is None:
+            return rng.randrange(len(self))
+        return int(self.lots[rng.randrange(len(self.lots))])
+
+
+def favouring_faces(portraits: Sprites) -> Sprites:
+    """Faces come four times as often as backs of heads; the darkest third, twice as often again."""
+    column, row = np.rint(portraits.labels["centre"][0]).astype(int)
+    levels = portraits.pixels[:, row + 5, column - 8 : column + 9, :3].mean(axis=(1, 2))
+    counts = np.where(portraits.labels["facing"][:, 2] > -0.3, 4, 1)
+    counts[levels < np.quantile(levels, 1 / 3)] *= 2
+    return replace(portraits, lots=np.repeat(np.arange(len(portraits)), counts))
 
 
 @dataclass(frozen=True)

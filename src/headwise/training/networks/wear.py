@@ -38,6 +38,14 @@ def worn(rng: Random, picture: Image, lowest_resolution: float) -> Image:
     return cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)
 
 
+def shaded(rng: Random, picture: Image) -> Image:
+    """Under uneven light, which the simulator's smooth shading lacks."""
+    cells, start = rng.randint(2, 9), rng.randrange(1 << 17)
+    patches = _GRAIN[start : start + cells**2].reshape(cells, cells) * rng.uniform(0.05, 0.3)
+    gains = cv2.resize(np.exp(patches), picture.shape[1::-1], interpolation=cv2.INTER_LINEAR)
+    return cv2.multiply(picture, cv2.merge([gains] * 3), dtype=cv2.CV_8U)
+
+
 def anonymise(rng: Random, picture: Image, face: tuple[float, float], width_px: float) -> None:
     """Pixelate or blur a face in place."""
     half = width_px * rng.uniform(0.4, 0.8)
