@@ -19,7 +19,7 @@ from headwise.vision.describer import PRESENCE, Describer
 from headwise.vision.sightings import Sightings, look
 
 _MIN_LONE_SCORE = 1.0
-_STAYING_SHARE, _RANGE_DOUBT = 0.3, 0.08
+_STAYING_SHARE, _RANGE_DOUBT, _DOUBT_PER_S = 0.3, 0.11, 0.15  # shares of the distance
 _FAR_M, _FAR_ODDS, _ABSENT_ODDS = 0.15, 3.0, -3.0  # a head far from its track must be clear
 _UPRIGHT_BIAS = 0.5  # keeps a misread lean from turning the crops over
 _CONTOUR_INFORMATION = np.eye(3) / 0.03**2
@@ -56,20 +56,24 @@ class Follower:
         is_head &= is_near | (odds > _FAR_ODDS)
         misfits = evidence.misfits(expected[:, :3], log_sizes[cameras])
         contest = contests(misfits, people, is_head, everybody)
-        is_head &= ~contest.is_lost
+        is_contested = contest.is_contested
+        is_head &= ~contest.is_lost & (is_near | ~is_contested)
         is_usable = is_head & self.trust.is_trusted[cameras]
 
         fixes: dict[Track, Fix] = {}
         is_used = np.zeros_like(is_usable)
         for person, track in enumerate(tracks):
             fix = evidence.fix(np.flatnonzero(is_usable & (people == person)), contest.own_misfits)
-            if fix and (len(fix.rows) >= MIN_CAMERAS or fix.score >= _MIN_LONE_SCORE):
+            may_leap = moment.time - track.seen_at > moment.dt + _RETRY_S
+            if fix and (
+                len(fix.rows) >= MIN_CAMERAS
+                or (fix.score >= _MIN_LONE_SCORE and (is_near[fix.rows[0]] or may_leap))
+            ):
                 fixes[track], is_used[fix.rows] = fix, True
             else:
                 is_waiting = _stands_hidden(track, bodies, person)
                 track.unexplained_s += moment.dt / (_HIDDEN_PATIENCE if is_waiting else 1)
         self._observe(fixes, cameras, moment)
-        is_contested = contest.is_contested
         for person, track in enumerate(tracks):
             if track in fixes:
                 used = fixes[track].rows
@@ -124,7 +128,8 @@ class Follower:
             return 0.0
         # Along the ray that holds it, as a head's size may mislead for as long as it is seen.
         reach = track.position - self._origins[track.cameras[0]]
-        return reach * self._rng.normal(0, _RANGE_DOUBT)
+        doubt = min(_RANGE_DOUBT, _DOUBT_PER_S * (moment.time - track.fixed_at))
+        return reach * self._rng.uniform(-doubt, doubt)
 
     def _observe(self, fixes: dict[Track, Fix], cameras: Ints, moment: Moment) -> None:
         if self._settings.head_fit == "contour":

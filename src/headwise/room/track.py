@@ -139,8 +139,9 @@ def means(tracks: list[Track]) -> Floats:
 
 
 def _has_stirred(rest: Fix, fix: Fix) -> bool:
-    shift = fix.position - rest.position
+    # Weighing twice leaves only what is sharply measured: a lone camera's distances wander.
+    pull = fix.information @ (fix.position - rest.position)
     return bool(
-        shift @ fix.information @ shift > _STIRRED_DEVIATIONS**2
+        pull @ pull > _STIRRED_DEVIATIONS**2 * fix.information.trace() / 2
         or np.dot(rest.facing, fix.facing) < math.cos(max(_STIRRED_TURN, fix.spread))
     )
