@@ -8,10 +8,8 @@ import time
 from collections import defaultdict
 from dataclasses import replace
 
-import cv2
 import numpy as np
-from room_scenes import Film
-from threadpoolctl import threadpool_limits
+from room_scenes import Film, on_one_core
 
 from headwise.evaluation.attention_scores import score_attention
 from headwise.evaluation.room_scores import score_room
@@ -82,17 +80,15 @@ def main():
     parser.add_argument("--seeds", type=int, nargs="+", default=range(1000, 1005))
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--people", type=int, default=6)
-    parser.add_argument("--hard", action="store_true")
     parser.add_argument("--features", default="descriptor")
     parser.add_argument("--head-fit", default="descriptor")
     parser.add_argument("--lose-cameras", action="store_true")
     arguments = parser.parse_args()
-    cv2.setNumThreads(1)
-    threadpool_limits(1)
+    on_one_core()
 
     rows, steps_s, stage_s, training_s, by_cameras = [], [], defaultdict(float), [], []
     for seed in arguments.seeds:
-        film = Film(Party(seed, arguments.people, arguments.seconds, arguments.hard))
+        film = Film(Party(seed, arguments.people, arguments.seconds))
         started = time.perf_counter()
         model = train_from_simulation(film.rig, arguments.features)
         training_s.append(time.perf_counter() - started)

@@ -18,7 +18,7 @@ from headwise.room.consensus import consensus
 from headwise.room.model_cache import cache_path, kept_model
 from headwise.room.pan_inputs import base_scores, check_features, pan_inputs, soft_targets
 from headwise.room.pan_model import PanModel, camera_poses
-from headwise.room.regions import Regions, pose_graph
+from headwise.room.regions import GRID_SIDE, Regions, pose_graph
 from headwise.training.pan_samples import PanSamples, recorded_samples, simulated_samples
 
 MIN_SAMPLES = 40
@@ -71,14 +71,20 @@ def train_from_recording(
     return train_on(rig, recorded_samples(rig, frame_sets, labels, progress), features, progress)
 
 
-def train_on(rig: Rig, samples: PanSamples, features: str, progress: Progress = silent) -> PanModel:
+def train_on(
+    rig: Rig,
+    samples: PanSamples,
+    features: str,
+    progress: Progress = silent,
+    grid_side: int = GRID_SIDE,
+) -> PanModel:
     """Choose the λs and size the intervals by cross-validation, then fit on everything."""
     if len(samples) < MIN_SAMPLES:
         raise InputError(
             f"{len(samples)} heads are too few to train on; label at least {MIN_SAMPLES}"
         )
     covered = coverage(rig)
-    regions = Regions(covered.bounds)
+    regions = Regions(covered.bounds, grid_side)
     graph = regions.similarity(rig.positions, covered.points[0, 2])
     agreed = consensus(samples.rows)
     inputs = pan_inputs(features, samples.rows, agreed)
