@@ -1,4 +1,4 @@
-"""The room's and the replay's launch files under the real `ros2 launch`, wherever that is installed."""
+"""Launch files under the real `ros2 launch`, wherever that is installed."""
 
 import subprocess
 from pathlib import Path

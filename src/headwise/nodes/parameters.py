@@ -37,7 +37,7 @@ class RemoteSettings:
     def __init__(self, node: Node, node_name: str, kind: type[Settings]) -> None:
         self.node_name, self._kind = node_name, kind
         self.answer: Any = None
-        self._client = node.create_client(GetParameters, f"{node_name}/get_parameters")
+        self._client: Any = node.create_client(GetParameters, f"{node_name}/get_parameters")
         self._asked_at = -_ASK_AGAIN_S
 
     def ask(self) -> None:

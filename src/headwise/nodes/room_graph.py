@@ -31,7 +31,7 @@ class RoomOptions(GraphOptions):
 
 def _read(config: Path) -> tuple[dict[str, Any], dict[str, Any]]:
     """A calibration alone will do as a configuration."""
-    if config.is_dir() or config.suffix.lower() not in (".yaml", ".yml"):
+    if config.is_dir() or config.suffix.lower() not in ("", ".json", ".yaml", ".yml"):
         return {"calibration": config.absolute()}, {}
     document = read_document(config)
     if not isinstance(document, dict):
