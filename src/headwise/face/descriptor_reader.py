@@ -19,6 +19,7 @@ from headwise.vision.describer import (
     CROWN,
     FACING,
     IS_PHOTO,
+    LOG_SPREAD,
     OFFSET,
     PRESENCE,
     Describer,
@@ -31,7 +32,7 @@ WIDEST_TURN = math.radians(105)  # a full profile, and room for the error of its
 _LEGIBLE_SPREAD, _VAGUENESS_COST = math.radians(10), 7.0  # log odds, for each e-fold beyond it
 _CLOSE_UP_SHARE = 0.6
 # A real person's own offset, by the errors on people who were left out of a trial network.
-_STRANGER_SPREAD = math.radians(10)
+_STRANGER_SPREAD = math.radians(11)
 _STEADY_PRESENCE, _STEADY_TURN, _STEADY_SHIFT_M, _STEADY_LOG_SIZE = 0.99, 0.25, 0.025, 0.12
 _RIGHTWARD = (OFFSET.start, FACING.start, CROWN.start)
 _POSITION_NOISE_M, _LOG_RANGE_NOISE = 0.012, 0.06
@@ -92,17 +93,17 @@ class DescriptorReader:
     def _reading(
         self, head: Floats, axes: Floats, wide: Descriptions, close: Descriptions
     ) -> Reading:
-        both = _CLOSE_UP_SHARE * close.outputs[0, : FACING.stop]
-        both += (1 - _CLOSE_UP_SHARE) * wide.outputs[0, : FACING.stop]
+        both = _CLOSE_UP_SHARE * close.outputs[0, :IS_PHOTO]
+        both += (1 - _CLOSE_UP_SHARE) * wide.outputs[0, :IS_PHOTO]
         seen = both[FACING] / (math.hypot(*both[FACING]) + 1e-9)
         facing, distance = seen @ axes, math.hypot(*head)
         yaw, tilt = yaw_and_tilt(head, facing, self._roll)
-        is_real = expit(close.outputs[0, IS_PHOTO])
+        spread, is_real = math.exp(both[LOG_SPREAD]), expit(close.outputs[0, IS_PHOTO])
         scores = {
             "d": (HEAD_WIDTH_M / distance) ** 2,
             "network_yaw": yaw,
             "network_tilt": tilt,
-            "network_spread": math.sqrt(close.spread[0] ** 2 + is_real * _STRANGER_SPREAD**2),
+            "network_spread": math.sqrt(spread**2 + is_real * _STRANGER_SPREAD**2),
             "descriptor": wide.descriptor[0],
         }
         angle = _POSITION_NOISE_M / distance
