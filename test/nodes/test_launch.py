@@ -31,7 +31,7 @@ def launch(name="room", **arguments):
     return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
 
 
-@pytest.mark.parametrize(("split", "processes"), [(False, 3), (True, 5)])
+@pytest.mark.parametrize(("split", "processes"), [(False, 3), (True, 6)])
 def test_the_launched_graph_agrees_with_the_direct_call(listener, tmp_path, split, processes):
     # The player takes its cue from our echo, so the graph cannot end before we have heard it all.
     states, echo = [], listener.result_publisher(PointCloud2, "/echo")
