@@ -25,7 +25,7 @@ from headwise.vision.describer import (
     Describer,
     Descriptions,
 )
-from headwise.vision.network import HEAD_WIDTH_M
+from headwise.vision.network import HEAD_WIDTH_M, PACKAGED_WEIGHTS, WEIGHTS
 from headwise.vision.sightings import Sightings, View
 
 WIDEST_TURN = math.radians(105)  # a full profile, and room for the error of its estimate
@@ -48,7 +48,9 @@ class _Reading(Reading):
 
 class DescriptorReader:
     def __init__(self, camera_roll: float) -> None:
-        self._describer, self._close_up = Describer(), Describer(name="close_up")
+        # Folders that release 0.1.0 trained have no close-up, and any suits any descriptor.
+        folder = WEIGHTS if (WEIGHTS / "close_up.onnx").exists() else PACKAGED_WEIGHTS
+        self._describer, self._close_up = Describer(), Describer(folder, "close_up")
         self._roll, self._up = camera_roll, upright_axes(camera_roll)[2]
 
     def __call__(self, view: View, guesses: Floats) -> list[Reading]:

@@ -7,7 +7,8 @@ from typing import Any
 
 from headwise.arrays import Floats
 
-WEIGHTS = Path(os.environ.get("HEADWISE_WEIGHTS", Path(__file__).parents[1] / "weights"))
+PACKAGED_WEIGHTS = Path(__file__).parents[1] / "weights"
+WEIGHTS = Path(os.environ.get("HEADWISE_WEIGHTS", PACKAGED_WEIGHTS))
 HEAD_WIDTH_M = 0.155
 """The width of an average head, which turns apparent size into distance."""
 

@@ -37,7 +37,7 @@ def load_backdrops(folder: Path, rng: Generator) -> Backdrops:
         if picture is None:
             raise InputError(f"{path} is not a readable picture; remove it from the clutter")
         if path.suffix.lower() == ".hdr":
-            scenes += [_exposed(picture, middle_grey) for middle_grey in (0.1, 0.2, 0.35)]
+            scenes += [exposed(picture, middle_grey) for middle_grey in (0.1, 0.2, 0.35)]
         elif picture.shape[2:] == (4,) and picture[..., 3].min() == 0:
             premultiplied = cv2.cvtColor(picture, cv2.COLOR_RGBA2mRGBA)
             objects.append(
@@ -81,7 +81,7 @@ def _ball(rng: Generator) -> Image:
     return np.clip(np.dstack([colour * alpha, 255 * alpha]), 0, 255).astype(np.uint8)
 
 
-def _exposed(panorama: np.ndarray, middle_grey: float) -> Image:
+def exposed(panorama: np.ndarray, middle_grey: float) -> Image:
     """The band around the horizon, as an ordinary camera would record it."""
     band = panorama[len(panorama) // 4 : -len(panorama) // 4]
     linear = np.clip(band * (middle_grey / np.median(band)), 0, 1)
