@@ -7,12 +7,12 @@ Times are means after the first second, in which everybody is found.
 
 import argparse
 import time
-from dataclasses import replace
 
 import numpy as np
 from room_scenes import Film, on_one_core
 
 from headwise.geometry.rig import Rig
+from headwise.progress import silent
 from headwise.room.pipeline import RoomPipeline, warm_up
 from headwise.simulation.party import Party
 from headwise.simulation.rigs import random_rig
@@ -48,7 +48,7 @@ def main():
     for cameras, people, height, side in CASES:
         film = Film(party_of(cameras, people, height, seconds))
         model = train_on(
-            film.rig, simulated_samples(film.rig, 1, SEED), "descriptor", grid_side=side
+            film.rig, simulated_samples(film.rig, 1, SEED, silent), "descriptor", grid_side=side
         )
         pipeline, steps = RoomPipeline(film.rig, model), []
         warm_up(film.rig)
