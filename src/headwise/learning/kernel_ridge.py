@@ -1,4 +1,4 @@
-"""Ridge regression with a Gaussian kernel. Far from its samples, it predicts zero."""
+"""A stored ridge regression with a Gaussian kernel. Far from its samples, it predicts zero."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,18 +15,6 @@ class KernelRidge:
     samples: Floats
     scale: float
     coefficients: Floats
-
-    @classmethod
-    def fitted(cls, inputs: Floats, targets: Floats, penalties: Floats) -> "KernelRidge":
-        """`penalties` are per sample: the variance of its noise, over that of the function.
-
-        The kernel falls to e⁻² at the inputs' typical distance.
-        """
-        scale = float(1 / np.sqrt(inputs.var(axis=0).sum() + 1e-12))
-        samples = (inputs * scale).astype(np.float32)
-        gram = cls(samples, scale, targets)._kernel(inputs)
-        coefficients = np.linalg.solve(gram + np.diag(penalties), targets)
-        return cls(samples, scale, coefficients.astype(np.float32))
 
     def predict(self, inputs: Floats) -> Floats:
         return self._kernel(inputs) @ self.coefficients
