@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from check_tools import room, surveys_of
+from room_tools import ring_rig
 from scipy.spatial.transform import Rotation
 
 from headwise.checking.diagnosis import diagnose
@@ -74,6 +75,12 @@ def test_cameras_side_by_side_have_no_baseline():
     first, second = room(2)
     pair = first, second.at(first.rotation.T, first.position + 0.2 * first.rotation[0])
     assert named(diagnose(pair, surveys_of(pair))) == [(Cause.BASELINE, ("cam1", "cam2"))]
+
+
+def test_inversion_that_puts_two_cameras_in_one_spot_is_no_fault_of_their_baseline():
+    pair = ring_rig(2).cameras
+    inverted = [camera.at(camera.rotation, camera.translation) for camera in pair]
+    assert named(diagnose(inverted, surveys_of(pair))) == [(Cause.INVERTED, ())]
 
 
 def test_cameras_that_face_apart_share_no_coverage():

@@ -94,7 +94,10 @@ def _by_heads(trial: Trial, static: list[Finding]) -> Diagnosis:
         replace(c, name=name) for c, name in zip(mended, _lensed(trial, verdict), strict=True)
     ]
     findings = placement.baseline_findings(mended, _head_range(verdict))
-    if set(verdict.hypothesis.scales) == {1.0}:
+    if (verdict.hypothesis.scales, verdict.hypothesis.readings) == (
+        trial.sound.scales,
+        trial.sound.readings,
+    ):
         findings = placement.baseline_findings(trial.calibrated) or findings
     if not findings:
         findings = [*Wording(trial, explanation), *placement.coverage_findings(mended)]

@@ -15,7 +15,7 @@ LEAST_ERRORS = {TURN: np.radians(1.4), SHIFT: 0.15, LAG: 0.045}
 """Smaller ones do the tracker little harm, and are not told from noise."""
 
 _MOST_STEPS = 8
-_LEAST_GAIN, _LEAST_GAIN_SHARE = 1.0, 0.005
+_LEAST_GAIN, _LEAST_GAIN_SHARE = 1.0, 0.001
 _CLOSE_SCORE = 2.0
 _TRUSTED_SHARE = 0.75
 _SHIFT_SLACK = 2 * LOOSE
