@@ -13,7 +13,6 @@ _GATE = 16.3  # χ² with three degrees of freedom, at 99.9%
 # Views of one head disagree by more than their noise: on its size, and on where its middle is.
 _SIZE_SLACK, _CENTRE_SLACK_M = 0.05, 0.025
 _AGREEING_SPREADS, _ALWAYS_AGREEING = 3.0, np.radians(20)
-_SHARED_ERROR = 0.2  # the correlation between views' errors, since they look at the same face
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,9 +87,9 @@ def agreed_angle(angles: Floats, spreads: Floats) -> tuple[float, float]:
     kept = order[groups[groups.sum(axis=1).argmax(), order]]
 
     offsets = wrap(angles - angles[kept[0]])
-    weights = spreads[kept] ** -2 / np.sum(spreads[kept] ** -2)
-    mean, parts = weights @ offsets[kept], weights * spreads[kept]
-    variance = (1 - _SHARED_ERROR) * np.sum(parts**2) + _SHARED_ERROR * np.sum(parts) ** 2
+    precisions = spreads[kept] ** -2
+    variance = 1 / precisions.sum()
+    mean = variance * precisions @ offsets[kept]
     if 2 * len(kept) <= len(angles):  # with no majority, the others may be right
         variance += np.mean(wrap(offsets - mean) ** 2)
     return float(wrap(angles[kept[0]] + mean)), float(np.sqrt(variance))

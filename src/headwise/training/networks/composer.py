@@ -236,4 +236,4 @@ class Composer:
 
 def _in_skin_colour(rng: Random, picture: Image) -> Image:
     grey = np.sqrt(picture[..., 1:2] / np.float32(255)) * rng.uniform(90, 255)
-    return np.uint8(grey * np.float32([rng.uniform(0.5, 0.8), rng.uniform(0.7, 0.85), 1]))
+    return (grey * np.array([rng.uniform(0.5, 0.8), rng.uniform(0.7, 0.85), 1])).astype(np.uint8)
