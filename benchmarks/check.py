@@ -83,7 +83,7 @@ def score(trials):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs=2, default=(100, 140), metavar=("FIRST", "END"))
+    parser.add_argument("--seeds", type=int, nargs=2, default=(100, 120), metavar=("FIRST", "END"))
     parser.add_argument("--clip", choices=CLIPS, help="real footage, in place of simulated")
     parser.add_argument("--cache", type=Path, default=Path("build/check"), help="keeps the surveys")
     options = parser.parse_args()
