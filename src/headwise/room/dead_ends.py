@@ -8,7 +8,7 @@ import numpy as np
 from headwise.arrays import Floats
 
 _SAME_RAY = math.radians(0.25)
-_FRESH_S = 2.0
+_FRESH_S = 3.0
 _MOST_PER_CAMERA = 32
 
 
@@ -24,7 +24,7 @@ class DeadEnds:
         self._rays[camera].append((direction / np.linalg.norm(direction), time))
 
     def is_fresh(self, camera: int, direction: Floats, time: float) -> bool:
+        """Whether it has failed twice of late. Once may be a lost frame in another camera."""
         least = math.cos(_SAME_RAY) * np.linalg.norm(direction)
-        return any(
-            time - at < _FRESH_S and ray @ direction > least for ray, at in self._rays[camera]
-        )
+        recent = (ray for ray, at in self._rays[camera] if time - at < _FRESH_S)
+        return sum(ray @ direction > least for ray in recent) >= 2

@@ -10,25 +10,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from headwise.arrays import Bools, Floats, Ints
-from headwise.geometry.camera import Camera
 from headwise.geometry.rig import MIN_CAMERAS, UP
 from headwise.geometry.triangulation import distance_to_rays
 from headwise.room.agreement import Evidence, Fix
 from headwise.room.dead_ends import DeadEnds
 from headwise.room.occlusion import hidden
+from headwise.room.scanner import Scanner
 from headwise.room.settings import TrackerSettings
 from headwise.room.track import LONE_CLARITY, LONE_SPREAD
 from headwise.room.views import Views
-from headwise.vision.changes import WatchedTile
 from headwise.vision.describer import PRESENCE, Describer
 from headwise.vision.detector import Detector
-from headwise.vision.network import HEAD_WIDTH_M
-from headwise.vision.search import Sweep, search_tiles
-from headwise.vision.sightings import Sightings, guess_heads, look
+from headwise.vision.sightings import Sightings, look
 
-_NEAREST_M, _LONGEST_CREDIT_S = 0.6, 0.07
-_SETTLING_S = 0.6  # until then even unchanged tiles are searched, as a crowd takes several sweeps
-_MIN_DETECTION, _MIN_PRESENCE, _WORTH_PURSUING = 0.27, 0.5, 0.95
+_MIN_PRESENCE, _WORTH_PURSUING = 0.5, 0.95
 _PROPOSALS_PER_TILE, _PURSUITS_PER_TILE = 6, 1
 _RANGE_DOUBT, _RANGE_STEP_M, _MAX_RANGE_STEPS = 0.16, 0.2, 11
 _HYPOTHESES = 3
@@ -46,13 +41,13 @@ class Discovery:
 class HeadFinder:
     def __init__(self, describer: Describer, settings: TrackerSettings) -> None:
         self._describer, self._detector, self._settings = describer, Detector(), settings
-        self._sweeps: dict[int, tuple[Camera, list[WatchedTile], Sweep, float]] = {}
+        self._scanners: dict[int, Scanner] = {}
         self._dead_ends = DeadEnds()
         self._strays: list[Discovery] = []
 
     def reset(self) -> None:
         """Search everything at the next call."""
-        self._sweeps.clear()
+        self._scanners.clear()
         self._dead_ends = DeadEnds()
 
     def find(self, views: Views, time: float, known: Floats) -> list[Discovery]:
@@ -65,6 +60,8 @@ class HeadFinder:
                 order = np.argsort(-seen.found.outputs[:, PRESENCE], kind="stable")
                 kept = order[seen.found.presence[order] > least]
                 which, guesses = which[kept], seen.heads[kept]
+        if not len(which):
+            return []
         discoveries: list[Discovery] = []
         pursuits = 0
         for row, (view, guess) in enumerate(zip(which.tolist(), guesses, strict=True)):
@@ -98,40 +95,17 @@ class HeadFinder:
     def _propose(self, views: Views, time: float, known: Floats) -> tuple[Ints, Floats, int]:
         """The views and guessed positions of unexplained detections, and the tiles searched."""
         guesses: list[Floats] = [np.empty((0, 3))]
-        which, searched = [], 0
+        which, tiles = [], 0
         for index, view in views.items():
-            for watched in self._due(index, view.camera, time):
-                searched += 1
-                if (tile := watched.to_search(view.image, time < _SETTLING_S)) is None:
-                    continue
-                found = tile.search(self._detector, view.image, _MIN_DETECTION)
-                found = found[np.argsort(-found[:, 3], kind="stable")]
-                heads = guess_heads(view.camera, found[:, :2], found[:, 2])
-                heads = heads[~_explained(view.camera.position, heads, known)][:_PROPOSALS_PER_TILE]
-                which += [index] * len(heads)
-                guesses.append(heads)
-        return np.array(which, int), np.vstack(guesses), searched
-
-    def _due(self, index: int, camera: Camera, time: float) -> list[WatchedTile]:
-        settings = self._settings
-        if index in self._sweeps and self._sweeps[index][0] is camera:
-            _, watched, sweep, last_time = self._sweeps[index]
-        else:
-            head_px = camera.focal_px * HEAD_WIDTH_M
-            smallest = max(settings.smallest_head, head_px / settings.max_range)
-            right, down, _ = camera.rotation @ UP
-            roll = float(np.arctan2(right, -down))
-            tiles = search_tiles(camera.width, camera.height, smallest, head_px / _NEAREST_M, roll)
-            # Cameras start out of step, so that their tiles fall on different frames.
-            sweep = Sweep(
-                [tile.pixels for tile in tiles], settings.search_period, index * 0.618 % 1
-            )
-            watched = [WatchedTile(tile, turn) for turn, tile in enumerate(tiles)]
-            last_time = -np.inf
-        self._sweeps[index] = camera, watched, sweep, time
-        # A slow step must not earn the next one more work, or an overloaded node never recovers.
-        elapsed_s = min(time - last_time, _LONGEST_CREDIT_S) if last_time > -np.inf else np.inf
-        return [watched[i] for i in sweep.due(elapsed_s)]
+            if index not in self._scanners or self._scanners[index].camera is not view.camera:
+                self._scanners[index] = Scanner(view.camera, self._settings, index)
+            for heads in self._scanners[index].scan(self._detector, view.image, time):
+                tiles += 1
+                if len(heads):
+                    heads = heads[~_explained(view.camera.position, heads, known)]
+                    guesses.append(heads[:_PROPOSALS_PER_TILE])
+                    which += [index] * len(guesses[-1])
+        return np.array(which, int), np.vstack(guesses), tiles
 
     def _pursue(self, views: Views, view: int, guess: Floats, known: Floats) -> list[Discovery]:
         """Look along one view's ray in the others, and then closely at the likeliest spots."""

@@ -4,23 +4,22 @@ import numpy as np
 from numpy.random import Generator
 
 from headwise.arrays import Bools, Floats, Ints
-from headwise.geometry.rig import MIN_CAMERAS, UP, Rig
+from headwise.geometry.rig import UP, Rig
 from headwise.room import particles
-from headwise.room.agreement import Evidence, Fix
-from headwise.room.appearance import MIN_PRESENCE, record_appearance
+from headwise.room.agreement import Fix
+from headwise.room.appearance import record_appearance
+from headwise.room.claims import Claims
 from headwise.room.colours import BodyViews
-from headwise.room.contests import contests
 from headwise.room.contour_fit import fit_sphere
 from headwise.room.moment import Moment
 from headwise.room.settings import TrackerSettings
 from headwise.room.track import Track, means
 from headwise.room.trust import CameraTrust
-from headwise.vision.describer import PRESENCE, Describer
+from headwise.vision.describer import Describer
 from headwise.vision.sightings import Sightings, look
 
-_MIN_LONE_SCORE = 1.0
+_COLOUR_RESOLUTION_M = 0.05  # the coarse body shape cannot tell nearer particles apart
 _STAYING_SHARE, _RANGE_DOUBT, _DOUBT_PER_S = 0.3, 0.11, 0.15  # shares of the distance
-_FAR_M, _FAR_ODDS, _ABSENT_ODDS = 0.15, 3.0, -3.0  # a head far from its track must be clear
 _UPRIGHT_BIAS = 0.5  # keeps a misread lean from turning the crops over
 _CONTOUR_INFORMATION = np.eye(3) / 0.03**2
 _RETRY_S = 0.09  # before a view that showed no head is asked again, while two others hold it
@@ -40,64 +39,54 @@ class Follower:
         self, tracks: list[Track], others: list[Track], moment: Moment, rows: np.ndarray
     ) -> None:
         """Update the tracks, whom `others` may hide, and note their looks in rows of `heads`."""
-        everybody = tracks + others
         bodies = body_views(moment, tracks, others)
-        for person, track in enumerate(tracks):
-            cloud, views = track.particles, moment.views.keys() & track.cameras.tolist()
-            cloud.weigh(track.colours.log_likelihoods(bodies, person, cloud.states, views))
-        expected = means(everybody)
+        self._weigh(tracks, bodies, moment)
         people, cameras, seen, is_free = self._look(tracks, bodies, moment)
-        shifts = -expected[people, 3:] * moment.lags[cameras, None]
-        log_sizes = np.array([track.log_sizes for track in everybody]).T
-        evidence = Evidence(seen, shifts, log_sizes[cameras, people])
-        is_head = evidence.is_plausible & (seen.found.presence > MIN_PRESENCE)
-        odds = seen.found.outputs[:, PRESENCE]
-        is_near = np.linalg.norm(seen.guesses - expected[people, :3], axis=1) < _FAR_M
-        is_head &= is_near | (odds > _FAR_ODDS)
-        misfits = evidence.misfits(expected[:, :3], log_sizes[cameras])
-        contest = contests(misfits, people, is_head, everybody)
-        is_contested = contest.is_contested
-        is_head &= ~contest.is_lost & (is_near | ~is_contested)
-        is_usable = is_head & self.trust.is_trusted[cameras]
-
-        fixes: dict[Track, Fix] = {}
-        is_used = np.zeros_like(is_usable)
+        claims = Claims(tracks + others, people, cameras, seen, moment.lags)
+        is_usable = claims.is_head & self.trust.is_trusted[cameras]
+        fixes: dict[int, Fix] = {}
         for person, track in enumerate(tracks):
-            fix = evidence.fix(np.flatnonzero(is_usable & (people == person)), contest.own_misfits)
-            may_leap = moment.time - track.seen_at > moment.dt + _RETRY_S
-            if fix and (
-                len(fix.rows) >= MIN_CAMERAS
-                or (fix.score >= _MIN_LONE_SCORE and (is_near[fix.rows[0]] or may_leap))
-            ):
-                fixes[track], is_used[fix.rows] = fix, True
+            if fix := claims.fix(person, is_usable, may_leap=_is_astray(track, moment)):
+                fixes[person] = fix
             else:
                 is_waiting = _stands_hidden(track, bodies, person)
                 track.unexplained_s += moment.dt / (_HIDDEN_PATIENCE if is_waiting else 1)
-        self._observe(fixes, cameras, moment)
-        for person, track in enumerate(tracks):
-            if track in fixes:
-                used = fixes[track].rows
-                clear = cameras[used[~is_contested[used]]].tolist()
-                track.note(fixes[track], cameras[used], moment.time, len(clear))
-                rivals = np.flatnonzero(contest.is_rival[used].any(axis=0))
-                track.rival_ids = {everybody[rival].id for rival in rivals}
-                track.colours.learn(bodies, person, track.particles.states, clear, moment.time)
-        for person, camera in np.column_stack([people, cameras])[odds < _ABSENT_ODDS].tolist():
+        self._observe({tracks[person]: fix for person, fix in fixes.items()}, cameras, moment)
+
+        is_used = np.zeros_like(is_usable)
+        for person, fix in fixes.items():
+            track, undisputed = tracks[person], claims.undisputed_cameras(fix)
+            track.note(fix, cameras[fix.rows], moment.time, len(undisputed))
+            track.rival_ids = claims.rival_ids(fix)
+            track.colours.learn(bodies, person, track.particles.states, undisputed, moment.time)
+            is_used[fix.rows] = True
+        for person, camera in np.column_stack([people, cameras])[claims.is_absent].tolist():
             tracks[person].retry_at[camera] = moment.time + _RETRY_S
         record_appearance(rows, people, cameras, seen, np.flatnonzero(is_used))
+        self._judge_cameras(tracks, claims, is_free, is_used, moment.dt)
 
+    def _weigh(self, tracks: list[Track], bodies: BodyViews, moment: Moment) -> None:
+        for person, track in enumerate(tracks):
+            cloud = track.particles
+            if cloud.spread_m > _COLOUR_RESOLUTION_M or self._settings.head_fit == "contour":
+                views = moment.views.keys() & track.cameras.tolist()
+                cloud.weigh(track.colours.log_likelihoods(bodies, person, cloud.states, views))
+
+    def _judge_cameras(
+        self, tracks: list[Track], claims: Claims, is_free: Bools, is_used: Bools, dt: float
+    ) -> None:
+        """A camera is asked about each head that it is free to see and another has just seen."""
+        at = claims.people, claims.cameras
         shows, agrees = np.zeros((2, *is_free.shape), bool)
-        shows[people, cameras] = is_used
-        places = np.array([track.seen_position for track in tracks])
-        agrees[people, cameras] = is_head & evidence.agrees(places[people])
-        is_person = np.array([[track.id > 0] for track in tracks])
+        shows[at] = is_used
+        agrees[at] = claims.agree_with(np.array([track.seen_position for track in tracks]))
         is_asked = is_free & (shows.sum(axis=1, keepdims=True) > shows)
         for track, missing in zip(tracks, is_asked & ~agrees, strict=True):
             track.is_missed_by = missing
-        if is_person.any():
-            is_asked &= is_person
-            self.trust.note_strays(cameras[is_head & (is_asked & ~agrees)[people, cameras]])
-            self.trust.update(is_asked.sum(axis=0), (is_asked & agrees).sum(axis=0), moment.dt)
+        is_asked &= np.array([[track.id > 0] for track in tracks])
+        if is_asked.any():
+            self.trust.note_strays(claims.cameras[claims.is_head & (is_asked & ~agrees)[at]])
+            self.trust.update(is_asked.sum(axis=0), (is_asked & agrees).sum(axis=0), dt)
 
     def _look(
         self, tracks: list[Track], bodies: BodyViews, moment: Moment
@@ -121,7 +110,7 @@ class Follower:
 
     def _detour(self, track: Track, camera: int, moment: Moment) -> Floats | float:
         """Where else a camera might try, for a head that no two views hold in place."""
-        if moment.time - track.seen_at > moment.dt + _RETRY_S:
+        if _is_astray(track, moment):
             states = track.particles.states
             return states[self._rng.integers(len(states)), :3] - track.position
         if camera in track.cameras or self._rng.random() < _STAYING_SHARE:
@@ -149,6 +138,11 @@ def body_views(moment: Moment, tracks: list[Track], others: list[Track]) -> Body
     """These tracks' bodies. Candidates may be nobody, so they hide nobody."""
     is_solid = np.array([track.id > 0 for track in tracks + others])
     return BodyViews(moment.views, means(tracks + others)[:, :3], is_solid, len(tracks))
+
+
+def _is_astray(track: Track, moment: Moment) -> bool:
+    """Whether it has been out of sight for longer than a lost frame explains."""
+    return moment.time - track.seen_at > moment.dt + _RETRY_S
 
 
 def _stands_hidden(track: Track, bodies: BodyViews, person: int) -> bool:

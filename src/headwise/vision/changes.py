@@ -10,7 +10,7 @@ from headwise.vision.detector import STRIDE_PX
 from headwise.vision.search import Tile
 
 _SAMPLES = 4  # along each side of one of the detector's cells
-_CHANGED_LEVELS = 8
+_CHANGED_LEVELS, _EXPOSURE_DRIFT = 8, 0.2  # a little more or less light shows nothing new
 _HEAD_CELLS, _CONTEXT_CELLS = 1, 3  # how far a head's middle may be from a change; what it needs
 _TURNS_BETWEEN_WHOLE = 5  # a faint face that keeps still gets another chance this often
 _NEAREST = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
@@ -37,6 +37,9 @@ class WatchedTile:
         if self._searched is None or is_urgent or self._turn % _TURNS_BETWEEN_WHOLE == 0:
             self._searched = sketch
             return self._tile
+        exposure = sum(cv2.mean(self._searched)) / (sum(cv2.mean(sketch)) + 1e-6)
+        if abs(exposure - 1) < _EXPOSURE_DRIFT:
+            sketch = cv2.convertScaleAbs(sketch, alpha=exposure)
         change = _halved(cv2.absdiff(sketch, self._searched))
         is_changed = cv2.bitwise_not(cv2.inRange(change, (0, 0, 0), (_CHANGED_LEVELS,) * 3))
         left, top, width, height = cv2.boundingRect(is_changed)
