@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>headwise</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Where people's heads are and which way they face, in real time on a CPU</description>
   <maintainer email="maintainers@headwise.example">The headwise maintainers</maintainer>
   <license>Apache-2.0</license>

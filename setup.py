@@ -26,7 +26,7 @@ NODE_EXECUTABLES = [
 
 setup(
     name="headwise",
-    version="0.1.0",
+    version="0.2.0",
     description="Where people's heads are and which way they face, in real time on a CPU",
     license="Apache-2.0",
     python_requires=">=3.10",
