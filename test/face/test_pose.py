@@ -9,7 +9,7 @@ from headwise.face.pose import FacePose
 from headwise.face.settings import FEATURES, FaceTrackerSettings
 from headwise.face.tables import FACE_LABEL
 from headwise.face.tracker import FaceTracker
-from headwise.formats.model_file import read_model, write_model
+from headwise.model_file import read_model, write_model
 from headwise.records import Table
 
 STEP_NS = 33_000_000

@@ -16,7 +16,7 @@ from headwise.formats.calibration import (
     rig_from_text,
     rig_text,
 )
-from headwise.formats.camera_names import match_cameras
+from headwise.geometry.camera_names import match_cameras
 
 IN_FIRST_CAMERA = (pose(0) @ [*POINT, 1])[:3]
 SYNTAXES = pytest.mark.parametrize("suffix", [".yml", ".xml"])

@@ -12,9 +12,9 @@ from headwise.errors import InputError
 from headwise.formats.columns import Column, Count
 from headwise.formats.csv_file import read_csv, write_csv
 from headwise.formats.faces import read_faces
-from headwise.formats.model_file import read_model, write_model
 from headwise.formats.swarm_table import read_swarm
 from headwise.formats.tables import read_heads
+from headwise.model_file import read_model, write_model
 
 TABLES = {
     read_heads: b"time,id,x,y,z,pan_deg,pan_class\n0.5,7,1.25,-2,1.6,270,6\n0.7,8,0,0,1.7,44,1\n",

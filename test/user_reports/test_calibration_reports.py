@@ -9,7 +9,7 @@ import yaml
 from headwise.errors import InputError
 from headwise.formats.calibration import read_rig, rig_text, write_rig
 from headwise.formats.camera_info import camera_from_info, is_calibrated
-from headwise.formats.camera_names import match_cameras
+from headwise.geometry.camera_names import match_cameras
 from headwise.geometry.rig import Rig
 from headwise.simulation.rigs import random_rig
 from headwise.vision.sightings import guess_heads

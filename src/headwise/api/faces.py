@@ -84,7 +84,7 @@ class Faces:
     ) -> Iterator[np.ndarray]:
         """The faces in each image of a bag, a video, or a folder of videos or of stills."""
         frames = FaceFootage(Path(footage), self._path, Selection(start, end))
-        pipelines = FootagePipelines(frames, self._model, self._settings)
+        pipelines = FootagePipelines(self._model, self._settings, frames.rolls, bool(frames.stills))
         with prefetched(frames) as shots:
             for lens, frame in shots:
                 yield self._seen(pipelines.next_for(lens), lens, frame)

@@ -11,8 +11,8 @@ import numpy as np
 from headwise.arrays import Image
 from headwise.errors import InputError
 from headwise.formats.bag_topics import listed
-from headwise.formats.camera_names import find_camera
 from headwise.geometry.camera import Camera
+from headwise.geometry.camera_names import find_camera
 from headwise.records import NANOSECONDS
 from headwise.settings import Settings
 from headwise.values import typed_settings

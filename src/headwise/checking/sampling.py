@@ -9,9 +9,9 @@ from headwise.checking.findings import Cause, Finding
 from headwise.checking.stamps import stamp_lags
 from headwise.checking.survey import PICTURES, STRETCH_S, Survey, Surveyor
 from headwise.formats.bag_topics import listed
-from headwise.formats.camera_names import check_distinct, find_camera
 from headwise.formats.sources import Source
 from headwise.geometry.camera import Camera
+from headwise.geometry.camera_names import check_distinct, find_camera
 from headwise.geometry.rig import MIN_CAMERAS
 from headwise.progress import Progress, silent
 from headwise.records import NANOSECONDS, Frame

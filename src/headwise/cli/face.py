@@ -68,7 +68,7 @@ def face(
     frames = FaceFootage(footage, calibration, options.selection(start, end, topics))
     if bag and frames.stills:
         raise InputError(f"{footage} holds stills, which have no times; leave out --bag")
-    pipelines = FootagePipelines(frames, face_model, settings)
+    pipelines = FootagePipelines(face_model, settings, frames.rolls, bool(frames.stills))
     videos = _video_names(frames) if video else {}
     outputs = Outputs(out, overwrite, bag, timing, calibration)
     files = [name for name in (*FACE_FILES, *videos.values()) if frames.cameras or name != RIG_FILE]
@@ -108,7 +108,7 @@ def face(
 
 def _video_names(frames: "FaceFootage") -> dict[str, str]:
     """By camera. Stills make one slide show, which has no camera's name."""
-    from headwise.formats.camera_names import ros_name
+    from headwise.geometry.camera_names import ros_name
 
     sources = [camera.name for camera in frames.cameras] or [""]
     if len(sources) == 1:

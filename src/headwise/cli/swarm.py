@@ -70,7 +70,7 @@ def swarm(
     rolls = {drone: frames.rolls.get(drone, settings.camera_roll) for drone in drones}
     fixed = frames.fixed_cameras()
     fusion = SwarmFusion(settings, fixed, rolls)
-    pipelines = FootagePipelines(frames, face_model, settings)
+    pipelines = FootagePipelines(face_model, settings, frames.rolls, are_stills=False)
     picture = SwarmPicture(frames.cameras, settings.safe_distance) if video else None
 
     def faces() -> Iterator[tuple[str, "Table"]]:

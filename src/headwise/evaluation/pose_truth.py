@@ -18,10 +18,10 @@ from headwise.errors import InputError
 from headwise.evaluation.alignment import Frames, Truth, align
 from headwise.evaluation.rows import as_rows, groups, natural_order
 from headwise.formats.bag import Bag
-from headwise.formats.camera_names import name_key
 from headwise.formats.images import header_stamp_ns
 from headwise.formats.tf_tree import TfTree
 from headwise.geometry.angles import pan_and_tilt, pan_class, wrap
+from headwise.geometry.camera_names import name_key
 from headwise.geometry.level import Level, parse_up
 from headwise.records import positions
 

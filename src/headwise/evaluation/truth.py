@@ -15,7 +15,7 @@ from headwise.evaluation.pose_truth import PoseChoice, PoseTruth
 from headwise.evaluation.result import Result
 from headwise.evaluation.rows import with_columns
 from headwise.formats.bag import is_bag
-from headwise.formats.camera_names import name_key
+from headwise.geometry.camera_names import name_key
 from headwise.records import NANOSECONDS
 
 _LARGEST_OFFSET_S = 4e9

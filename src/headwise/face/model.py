@@ -10,9 +10,9 @@ from headwise.arrays import Floats
 from headwise.errors import InputError
 from headwise.face.inputs import COMPONENTS, DescriptorInputs, HaarInputs, mirrored
 from headwise.face.settings import FEATURES
-from headwise.formats.model_file import read_model, write_model
 from headwise.learning.checks import finite_array, restoring
 from headwise.learning.lwpr import Lwpr
+from headwise.model_file import read_model, write_model
 from headwise.vision.describer import DESCRIPTOR_SIZE, describer_fingerprint
 from headwise.vision.network import WEIGHTS
 

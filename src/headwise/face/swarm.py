@@ -16,8 +16,8 @@ from headwise.face.swarm_tables import DRONE_STATE, MAX_NAME_BYTES, OPERATOR, Fi
 from headwise.face.swarm_timeline import Timeline
 from headwise.face.swarm_views import DroneView, Vantage, check_faces, sightings_of
 from headwise.face.tables import FACE_STATE
-from headwise.formats.camera_names import find_camera
 from headwise.geometry.camera import Camera
+from headwise.geometry.camera_names import find_camera
 from headwise.geometry.upright import OPTICAL_AXES, level_axes
 from headwise.records import NANOSECONDS, Table, set_positions
 

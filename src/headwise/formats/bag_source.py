@@ -15,10 +15,10 @@ from headwise.errors import InputError
 from headwise.formats.bag import Bag
 from headwise.formats.bag_topics import CHOOSE, camera_topics, info_topic, is_rectified, listed
 from headwise.formats.camera_info import camera_from_info, is_calibrated
-from headwise.formats.camera_names import find_camera
 from headwise.formats.images import camera_info_fields, header_stamp_ns, image_from_message
 from headwise.formats.sources import EVERYTHING, Selection, Stream
 from headwise.geometry.camera import Camera
+from headwise.geometry.camera_names import find_camera
 from headwise.records import NANOSECONDS, Frame
 
 _IMAGE_KINDS = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from headwise.errors import InputError
-from headwise.formats.camera_names import find_camera
 from headwise.geometry.camera import Camera
+from headwise.geometry.camera_names import find_camera
 
 CHOOSE = "choose with --topic NAME=TOPIC"
 _PLAIN_IMAGES = ("image_raw", "image_color", "image", "image_mono")  # the best first

@@ -17,8 +17,8 @@ from rosbags.interfaces import (
 )
 from rosbags.rosbag2 import Writer
 
+from headwise.atomic import atomic_path
 from headwise.face.swarm_tables import Fix
-from headwise.formats.atomic import atomic_path
 from headwise.formats.images import JPEG_FORMAT, camera_info_fields, encode_jpeg
 from headwise.geometry.camera import Camera
 from headwise.geometry.rig import Rig

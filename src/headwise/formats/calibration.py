@@ -8,10 +8,10 @@ from pathlib import Path
 
 import yaml
 
+from headwise.atomic import atomic_path
 from headwise.errors import InputError
 from headwise.formats import calibration_dialects as dialects
 from headwise.formats import calibration_opencv as opencv
-from headwise.formats.atomic import atomic_path
 from headwise.formats.calibration_content import (
     MIN_SPACING_M,
     Calibration,
@@ -21,10 +21,10 @@ from headwise.formats.calibration_content import (
 )
 from headwise.formats.calibration_entries import Entry
 from headwise.formats.calibration_rig_file import lenses_document, parse_rig, rig_document
-from headwise.formats.camera_names import check_distinct
 from headwise.formats.documents import parse_document, read_document
 from headwise.formats.tf_tree import TfTree
 from headwise.geometry.camera import Camera
+from headwise.geometry.camera_names import check_distinct
 from headwise.geometry.rig import Rig
 
 _SUFFIXES = (".yaml", ".yml", ".toml", ".json", ".xml")

@@ -12,8 +12,8 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import ArrayLike
 
+from headwise.atomic import atomic_path
 from headwise.errors import InputError
-from headwise.formats.atomic import atomic_path
 from headwise.formats.columns import Column
 
 MAX_BYTES = 2 << 30

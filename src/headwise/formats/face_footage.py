@@ -10,12 +10,12 @@ from headwise.errors import InputError
 from headwise.formats.bag_calibration import read_fixed_bag_cameras
 from headwise.formats.bag_source import BagSource
 from headwise.formats.calibration import read_cameras, read_fixed_cameras
-from headwise.formats.camera_names import find_camera
 from headwise.formats.camera_rolls import read_camera_rolls
 from headwise.formats.recording import Recording, open_source
 from headwise.formats.sources import EVERYTHING, Selection
 from headwise.formats.stills import list_stills, read_still
 from headwise.geometry.camera import ASSUMED_VIEW_DEG, Camera, pinhole
+from headwise.geometry.camera_names import find_camera
 from headwise.records import Frame
 
 _STILLS_PER_SECOND = 2.0

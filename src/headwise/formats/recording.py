@@ -11,11 +11,11 @@ from headwise.formats.bag import is_bag
 from headwise.formats.bag_parts import METADATA
 from headwise.formats.bag_source import BagSource
 from headwise.formats.bag_topics import CHOOSE, listed
-from headwise.formats.camera_names import match_cameras
 from headwise.formats.grouping import FrameGrouper
 from headwise.formats.sources import EVERYTHING, Selection, Source, Stream
 from headwise.formats.video_source import VIDEO_SUFFIXES, VideoSource, is_video
 from headwise.geometry.camera import Camera
+from headwise.geometry.camera_names import match_cameras
 from headwise.records import NANOSECONDS, Frame, FrameSet
 
 _LOOP_NS = NANOSECONDS // 2  # a smaller step back is reordering

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from headwise.arrays import Floats
+from headwise.atomic import atomic_path
 from headwise.errors import InputError
-from headwise.formats.atomic import atomic_path
 from headwise.formats.columns import Column, Number
 from headwise.formats.csv_file import write_csv
 from headwise.formats.documents import read_document

@@ -10,8 +10,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from headwise.errors import InputError
-from headwise.formats.camera_names import check_distinct
 from headwise.formats.documents import named_values, read_document
+from headwise.geometry.camera_names import check_distinct
 
 MAX_STREAMS, MAX_RATE_HZ = 16, 240
 _SCHEMES = ("rtsp", "rtsps", "http", "https")

@@ -15,10 +15,10 @@ from av.video.reformatter import VideoReformatter
 
 from headwise.arrays import Image
 from headwise.errors import InputError
-from headwise.formats.camera_names import check_distinct
 from headwise.formats.images import check_size
 from headwise.formats.sources import EVERYTHING, Selection, Stream
 from headwise.geometry.camera import Camera
+from headwise.geometry.camera_names import check_distinct
 from headwise.records import NANOSECONDS, Frame
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mpg", ".mts", ".ts", ".wmv")

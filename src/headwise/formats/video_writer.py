@@ -10,7 +10,7 @@ import av
 import numpy as np
 
 from headwise.arrays import Image
-from headwise.formats.atomic import atomic_path
+from headwise.atomic import atomic_path
 
 _ENCODER_OPTIONS = {"preset": "veryfast", "crf": "21"}
 _SMPTE170M = 6  # FFmpeg converts with this matrix; untagged, players assume another for HD

@@ -19,10 +19,10 @@ from scipy.sparse.csgraph import connected_components
 
 from headwise.arrays import Floats, Ints
 from headwise.errors import InputError
-from headwise.formats.model_file import read_model, write_model
 from headwise.learning.checks import finite_array, index_array, restoring, weight_array
 from headwise.learning.fega_solver import Solution, minimise
 from headwise.learning.task_loss import TaskLoss
+from headwise.model_file import read_model, write_model
 from headwise.settings import Settings, parameter
 
 KIND = "fega-mtl"

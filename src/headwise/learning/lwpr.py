@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 
 from headwise.arrays import Floats, Ints
 from headwise.errors import InputError
-from headwise.formats.model_file import read_model, write_model
 from headwise.learning import lwpr_fields, lwpr_kernels
 from headwise.learning.checks import as_floats, finite_array, restoring
+from headwise.model_file import read_model, write_model
 from headwise.settings import Settings, parameter
 
 KIND = "lwpr"

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from headwise.arrays import Floats
-from headwise.formats.camera_names import ros_name
 from headwise.geometry.camera import Camera
+from headwise.geometry.camera_names import ros_name
 from headwise.geometry.quaternions import axes_of
 from headwise.geometry.upright import OPTICAL_AXES
 from headwise.messages.builder import MessageBuilder

@@ -1,6 +1,6 @@
 """The names of topics, all relative. Their docstrings go into docs/reference.md."""
 
-from headwise.formats.camera_names import ros_name
+from headwise.geometry.camera_names import ros_name
 
 RIG = "rig"
 """The cameras in use and which way is up, as a rig file's text; latched"""

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from headwise.formats.calibration import read_cameras
-from headwise.formats.camera_names import match_cameras
 from headwise.formats.camera_rolls import read_camera_rolls
 from headwise.geometry.camera import Camera
+from headwise.geometry.camera_names import match_cameras
 from headwise.messages import swarm_topics
 from headwise.messages.frames import optical_frame
 from headwise.nodes.base import HeadwiseNode, Shared

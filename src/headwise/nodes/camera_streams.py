@@ -8,11 +8,11 @@ from sensor_msgs.msg import CameraInfo
 
 from headwise.errors import InputError
 from headwise.formats.calibration import read_cameras
-from headwise.formats.camera_names import find_camera
 from headwise.formats.camera_stream import CameraStream, StreamPicture
 from headwise.formats.images import camera_info_fields
 from headwise.formats.stream_file import StreamSource, read_streams
 from headwise.geometry.camera import Camera
+from headwise.geometry.camera_names import find_camera
 from headwise.messages.frames import optical_frame
 from headwise.messages.swarm_topics import CAMERA_INFO
 from headwise.messages.topics import camera_topic

@@ -9,9 +9,9 @@ from rclpy.node import Node
 
 from headwise.errors import InputError
 from headwise.formats.calibration_content import Calibration
-from headwise.formats.camera_names import check_distinct, ros_name
 from headwise.formats.tf_tree import TfTree
 from headwise.geometry.camera import Camera
+from headwise.geometry.camera_names import check_distinct, ros_name
 from headwise.geometry.rig import MAX_CAMERAS, MIN_CAMERAS, Rig
 from headwise.messages.swarm_topics import CAMERA_INFO
 from headwise.messages.topics import OPTICAL_POSE, camera_topic

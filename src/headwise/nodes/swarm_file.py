@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 
 from headwise.ardrone.settings import DroneSettings
+from headwise.atomic import atomic_path
 from headwise.errors import InputError
 from headwise.face.settings import FaceTrackerSettings
-from headwise.formats.atomic import atomic_path
 from headwise.formats.documents import read_document
 from headwise.values import typed_settings
 

@@ -11,11 +11,11 @@ from std_msgs.msg import UInt64
 
 from headwise.errors import InputError
 from headwise.face.swarm_tables import Fix
-from headwise.formats.camera_names import ros_name
 from headwise.formats.face_footage import FaceFootage
 from headwise.formats.fixes import read_fixes
 from headwise.formats.grouping import FrameGrouper
 from headwise.formats.prefetch import prefetched
+from headwise.geometry.camera_names import ros_name
 from headwise.messages import swarm, swarm_topics
 from headwise.messages.topics import camera_topic
 from headwise.nodes.base import Shared

@@ -9,12 +9,12 @@ import numpy as np
 
 from headwise.arrays import Floats
 from headwise.errors import InputError
-from headwise.formats.model_file import read_model, write_model
 from headwise.geometry.angles import CLASS_CENTRES, circular_mean, pan_and_tilt
 from headwise.geometry.rig import Rig
 from headwise.learning.checks import restoring
 from headwise.learning.fega_mtl import FegaMtl
 from headwise.learning.kernel_ridge import KernelRidge
+from headwise.model_file import read_model, write_model
 from headwise.records import positions
 from headwise.room.consensus import consensus
 from headwise.room.pan_inputs import base_scores, check_features, pan_inputs

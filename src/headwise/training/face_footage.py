@@ -39,7 +39,7 @@ def train_from_footage(
 def _scores(
     footage: FaceFootage, model: FaceModel, progress: Progress
 ) -> Iterator[tuple[str, Table]]:
-    pipelines = FootagePipelines(footage, model, FaceSettings())
+    pipelines = FootagePipelines(model, FaceSettings(), footage.rolls, bool(footage.stills))
     for count, (camera, frame) in enumerate(footage, start=1):
         yield frame.camera, pipelines.next_for(camera).tracker.step(frame)
         progress("Scoring faces", count / footage.length)

@@ -8,7 +8,7 @@ import numpy as np
 from headwise.ardrone.navdata import Motion
 from headwise.ardrone.pave import RESOLUTIONS
 from headwise.errors import InputError
-from headwise.formats.model_file import read_model, write_model
+from headwise.model_file import read_model, write_model
 
 _KIND = "ardrone clip"
 

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from headwise.arrays import Floats, Image
-from headwise.formats.atomic import atomic_path
+from headwise.atomic import atomic_path
 from headwise.progress import Progress
 
 Labels = TypeVar("Labels")

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from headwise.errors import InputError
-from headwise.formats.camera_names import match_cameras, name_key, ros_name
 from headwise.geometry.camera import pinhole
+from headwise.geometry.camera_names import match_cameras, name_key, ros_name
 
 
 def cameras(*names):

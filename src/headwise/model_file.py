@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from headwise.atomic import atomic_path
 from headwise.errors import InputError
-from headwise.formats.atomic import atomic_path
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 1 << 30
