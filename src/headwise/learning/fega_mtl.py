@@ -15,7 +15,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse.csgraph import connected_components
 
 from headwise.arrays import Floats, Ints
 from headwise.errors import InputError
@@ -143,6 +142,8 @@ class FegaMtl:
         joined = np.zeros(self.task_graph.shape, bool)
         for first, second in np.argwhere(np.triu(self.task_graph)):
             joined[first, second] = np.mean(self.shared[first] == self.shared[second]) >= agreement
+        from scipy.sparse.csgraph import connected_components  # which a node never needs
+
         return connected_components(joined, directed=False)[1]
 
     @property

@@ -5,7 +5,6 @@ are the (task, class) pairs. With E that graph's incidence matrix, the penalty i
 """
 
 import numpy as np
-from scipy.sparse.csgraph import laplacian
 
 from headwise.arrays import Floats, Ints
 from headwise.compiled import compiled
@@ -38,6 +37,8 @@ class FusedLasso:
         self._thresholds = self._costs * step / self._rho
 
         # E′E is a Kronecker sum, so in the tasks' eigenbasis I + ρE′E falls into C × C blocks.
+        from scipy.sparse.csgraph import laplacian  # which a node never needs
+
         spectrum, self._task_basis = np.linalg.eigh(laplacian((task_costs > 0).astype(float)))
         self._block_inverses = np.linalg.inv(
             (1 + self._rho * spectrum)[:, None, None] * np.eye(len(class_costs))

@@ -10,8 +10,6 @@ This also caps the curvature at 2λθ, however strongly the features correlate.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
-from scipy.linalg.lapack import dpstrf
 
 from headwise.arrays import Floats, Ints
 from headwise.errors import InputError
@@ -74,11 +72,15 @@ def _compress(samples: Floats) -> Floats:
     # Unit columns, so that the rank does not depend on the features' units.
     norms = np.sqrt(np.diag(gram))
     norms = np.where(norms > 0, norms, 1.0)
+    from scipy.linalg.lapack import dpstrf  # which a node never needs
+
     factor, pivots, rank, _ = dpstrf(gram / np.outer(norms, norms))
     return np.triu(factor[: max(rank, 1)])[:, np.argsort(pivots)] * norms
 
 
 def _whiten(samples: Floats, feature_count: int, lambda_theta: float) -> _Whitened:
+    from scipy.linalg import cholesky, solve_triangular  # which a node never needs
+
     features = samples[:, :feature_count]
     kernel = features @ features.T
     try:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import minimum_spanning_tree
 
 from headwise.arrays import Floats, Ints
 from headwise.geometry.angles import PAN_CLASSES
@@ -50,6 +49,8 @@ class Regions:
         distortion = both_ways.reshape(len(self), -1, len(self), len(_SAMPLE_SPOTS)).mean(
             axis=(1, 3)
         )
+        from scipy.sparse.csgraph import minimum_spanning_tree  # which a node never needs
+
         # With many or near cameras, σ = 1 would cut regions off; it then grows until none is.
         bridge = minimum_spanning_tree(distortion).max() if len(self) > 1 else 0.0
         similarity = np.exp(-distortion / max(1.0, bridge / -np.log(_WEAKEST_BRIDGE)))

@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
 
 from headwise.arrays import Floats, Image
 from headwise.compiled import compiled
 from headwise.vision.network import WEIGHTS, Network
+from headwise.vision.odds import expit
 
 CROP_PX = 48
 CROP_M, CLOSE_UP_M = 0.36, 0.27

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.special import expit, logit
 
 from headwise.arrays import Floats, Image
 from headwise.vision.network import WEIGHTS, Network
+from headwise.vision.odds import expit, logit
 
 STRIDE_PX = 8
 SMALLEST_PX, LARGEST_PX = 8.0, 20.0
