@@ -56,7 +56,7 @@ def test_a_looping_recording_is_tracked_in_real_time_on_remapped_topics(config):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_ends_every_process(config, number):
     with listening() as listener, up(config) as process:
-        wait_until(lambda: listener.values("pan_classifier: head_features"))
+        wait_until(lambda: listener.values("pan_classifier: heads"))
         process.send_signal(number)
         assert "Traceback" not in errors_of(process)
 

@@ -45,7 +45,7 @@ def test_a_room_replays_into_the_bytes_of_the_file_command(tmp_path, lab):
     scoring = ("--truth", direct / "heads.csv", "--require", "tracking.mota>1")
     assert headwise("up", "replay", *room_arguments(), *part, *scoring, "--out", first) == 3
     assert json.loads((first / "metrics.json").read_text())["tracking"]["mota"] == 1
-    assert json.loads((first / "run.json").read_text())["steps"] == 12
+    assert json.loads((first / "heads_run.json").read_text())["steps"] == 12
     assert read_heads(first / "heads.csv")
     assert contents(first, ROOM_FILES) == contents(direct, ROOM_FILES)
 
@@ -82,7 +82,7 @@ def test_a_terminated_replay_ends_its_processes_and_leaves_whole_files(tmp_path,
             process.send_signal(signal.SIGTERM)
         assert process.wait(PATIENCE_S) == 128 + signal.SIGTERM
     assert {path.name for path in (tmp_path / "out").iterdir()} == {*ROOM_FILES, "result_bag"}
-    steps = json.loads((tmp_path / "out" / "run.json").read_text())["steps"]
+    steps = json.loads((tmp_path / "out" / "heads_run.json").read_text())["steps"]
     assert Bag(tmp_path / "out" / "result_bag").topics["/head_states"].count == steps > 0
     wait_until(lambda: listener.get_node_names() == ["listener"])
 

@@ -98,13 +98,13 @@ def test_the_visualizer_reads_images_only_for_an_audience(listener):
         for camera, frame in zip(cameras, frame_set.frames, strict=True):
             camera.publish(image_message(frame.image, header(stamp_ns, frame.camera)))
         states.publish(table_message(Table(stamp_ns, rows), "map"))
-        time.sleep(0.1)
+        time.sleep(0.1)  # the cameras' period
 
     with running([Process(("visualizer",), {"calibration": str(scene().calibration)})]):
+        markers = listener.messages(MarkerArray, "markers")
         wait_until(states.get_subscription_count)
         states.publish(table_message(Table(1, rows[["id", "x"]]), "map"))
         wait_until(lambda: listener.values("visualizer: head_states").get("bad") == "1")
-        markers = listener.messages(MarkerArray, "markers")
         wait_until(lambda: markers, send)
         assert not any(camera.get_subscription_count() for camera in cameras)
 

@@ -35,9 +35,7 @@ class FaceVisualizerNode(CameraNode):
     def _follow_audience(self) -> None:
         self._is_watched = bool(self._pictures.get_subscription_count())
         self._states.wanted = self._is_watched or bool(self._markers.get_subscription_count())
-        self.feed.listen(self._pairing.add_shot, self._is_watched)
-        if not self._is_watched:
-            self._pairing.clear()
+        self._pairing.follow(self.feed, self._is_watched)
 
     def _on_states(self, message: PointCloud2) -> None:
         states = table_from_message(message, FACE_STATE)

@@ -1,8 +1,10 @@
-"""The `head_features` node: images and `heads` in, `head_features` out."""
+"""The `head_features` node: images and `heads` in, `head_features` out, only for subscribers."""
+
+from sensor_msgs.msg import PointCloud2
 
 from headwise.messages import topics
 from headwise.nodes.base import Shared
-from headwise.nodes.inputs import ImageSettings
+from headwise.nodes.inputs import LOOK_EVERY_S, ImageSettings
 from headwise.nodes.pairing import Pairing
 from headwise.nodes.room_node import RoomNode
 from headwise.records import FrameSet, Table
@@ -19,11 +21,17 @@ class HeadFeaturesNode(RoomNode):
 
     def _start(self) -> None:
         self._extractor = FeatureExtractor(self.rig)
-        self._publish = self.table_output(topics.HEAD_FEATURES)
-        pairing = Pairing(self, self.health("describing"), self._describe)
-        self.cameras().listen(pairing.add_shot)
-        self.read_heads(topics.HEADS, head_type(len(self.rig.cameras)), pairing.add_table)
+        self._features = self.output(PointCloud2, topics.HEAD_FEATURES)
+        self._pairing = Pairing(self, self.health("describing"), self._describe)
+        self._feed, dtype = self.cameras(), head_type(len(self.rig.cameras))
+        self._heads = self.read_heads(topics.HEADS, dtype, self._pairing.add_table)
+        self._follow_audience()
+        self.every(LOOK_EVERY_S, self._follow_audience)
         warm_up(self.rig)
 
+    def _follow_audience(self) -> None:
+        self._heads.wanted = self._features.is_wanted
+        self._pairing.follow(self._feed, self._heads.wanted)
+
     def _describe(self, frame_set: FrameSet, heads: Table) -> None:
-        self._publish(self._extractor.step(frame_set, heads))
+        self.publish_table(self._features, self._extractor.step(frame_set, heads))

@@ -19,7 +19,7 @@ from headwise.settings import Settings, parameter
 
 LOOK_EVERY_S, _LOOK_WHILE_HEARD_S = 0.25, 2.0
 SILENT_AFTER_S, LOG_AFTER_S = 1.0, 5.0
-_LIVE_IMAGES = 3  # queued for each camera; DDS keeps their memory for good
+_LIVE_IMAGES = 2  # queued for each camera; DDS keeps their memory for good
 _HAS_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # Humble's rclpy passes none on
 
 
@@ -199,10 +199,14 @@ class Input:
 
 
 def table_input(
-    node: HeadwiseNode, topic: str, dtype: np.dtype | None, receive: Callable[[Table], None]
+    node: HeadwiseNode,
+    topic: str,
+    dtype: np.dtype | None,
+    receive: Callable[[Table], None],
+    *others: str,
 ) -> Input:
-    """Tables with `dtype`'s columns, or with any if it is None."""
-    routes = [Route(topic, PointCloud2)]
+    """Tables with `dtype`'s columns, or with any if it is None. `others` are fallbacks."""
+    routes = [Route(name, PointCloud2) for name in (topic, *others)]
     return Input(node, topic, routes, lambda message: receive(table_from_message(message, dtype)))
 
 

@@ -37,6 +37,7 @@ NODES = {
 }
 
 _RIG_SENDERS = {"player", "camera_streams"}  # of several cameras' raw images
+_TRACKERS = {"head_tracker", "face_tracker"}  # whose processes are the largest
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -119,9 +120,11 @@ def _run(names: Sequence[str], stop: _Stop) -> None:
     from rclpy.signals import SignalHandlerOptions
 
     from headwise.nodes.base import STARTING
-    from headwise.nodes.spinning import spin, tune_memory
+    from headwise.nodes.spinning import spare_scipy, spin, tune_memory
 
     tune_memory()
+    if _TRACKERS.intersection(names):
+        spare_scipy()
     cv2.setNumThreads(1)
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from headwise.nodes.backlog import Backlog
 from headwise.nodes.base import HeadwiseNode
 from headwise.nodes.diagnostics import Health
-from headwise.nodes.feed import Shot
+from headwise.nodes.feed import CameraFeed, Shot
 from headwise.records import NANOSECONDS, FrameSet, Table
 
 # A process that lost a frame groups the rest under a slightly different stamp.
@@ -26,6 +26,13 @@ class Pairing:
         self._most_tables = node.queue_depth
         self._pairs: Backlog[tuple[Shot, Table]] = Backlog(node, health, self._work_on)
 
+    def follow(self, feed: CameraFeed, wanted: bool) -> None:
+        """Start or stop taking the feed's images."""
+        feed.listen(self.add_shot, wanted)
+        if not wanted:
+            self._shots.clear()
+            self._tables.clear()
+
     def add_shot(self, shot: Shot) -> None:
         if self._shots and shot.stamp_ns < self._shots[-1].stamp_ns:
             self._shots.clear()
@@ -39,10 +46,6 @@ class Pairing:
             self._give_up(self._tables.popleft())
         self._tables.append(table)
         self._match()
-
-    def clear(self) -> None:
-        self._shots.clear()
-        self._tables.clear()
 
     def _match(self) -> None:
         while self._tables and self._shots and self._shots[-1].stamp_ns >= self._tables[0].stamp_ns:

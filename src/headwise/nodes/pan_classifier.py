@@ -1,4 +1,4 @@
-"""The `pan_classifier` node: `head_features` in, `head_states` and `head_poses` out."""
+"""The `pan_classifier` node: `heads` or `head_features` in, `head_states` and `head_poses` out."""
 
 from concurrent.futures import Future
 from pathlib import Path
@@ -18,7 +18,7 @@ from headwise.room.classifier import PanClassifier
 from headwise.room.model_cache import kept_model
 from headwise.room.pan_model import PanModel
 from headwise.room.settings import PanSettings
-from headwise.room.tables import feature_type
+from headwise.room.tables import feature_type, head_type
 
 
 class PanClassifierNode(RoomNode):
@@ -53,7 +53,12 @@ class PanClassifierNode(RoomNode):
         self._publish = self.table_output(topics.HEAD_STATES)
         self._poses = self.output(PoseArray, topics.HEAD_POSES)
         backlog = Backlog(self, self._health, self._classify)
-        self.read_heads(topics.HEAD_FEATURES, feature_type(len(self.rig.cameras)), backlog.put)
+        cameras = len(self.rig.cameras)
+        # A player in lock step waits for our results alone, so they must pace head_features too.
+        if model.features == "descriptor" and not self.lossless:
+            self.read_heads(topics.HEADS, head_type(cameras), backlog.put, topics.HEAD_FEATURES)
+        else:
+            self.read_heads(topics.HEAD_FEATURES, feature_type(cameras), backlog.put)
 
     def _classify(self, features: Table) -> None:
         states, level = self._classifier.step(features), self.rig.level

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from headwise.errors import InputError
 from headwise.evaluation.requirements import Requirement
-from headwise.formats.results import RESULT_BAG, result_folder
-from headwise.formats.run_file import TIMING_FILE, RunLog
+from headwise.formats.outputs import Outputs
+from headwise.formats.results import REPORT, RESULT_BAG
+from headwise.formats.run_file import RunLog
 from headwise.nodes.base import HeadwiseNode
 from headwise.nodes.inputs import Input
 from headwise.nodes.parameters import RemoteSettings
@@ -53,7 +54,7 @@ class Recorder(HeadwiseNode, ABC):
 
     @abstractmethod
     def stage_settings(self) -> Sequence[Settings]:
-        """For `run.json`."""
+        """For the run file."""
 
     def open_folder(self, files: Sequence[str], calibration: str) -> None:
         """Refuse a folder that is in use, before any work is done."""
@@ -65,14 +66,9 @@ class Recorder(HeadwiseNode, ABC):
         self.stages: list[RemoteSettings] = []
         self.has_player = self.is_closed = False
         self._folder = Path(settings.out).expanduser()
-        given = Path(calibration).resolve()  # which must stay as the user wrote it
-        self._names = [name for name in files if (self._folder / name).resolve() != given]
-        self._names += [RESULT_BAG] * settings.write_bag
-        outdated = {TIMING_FILE, RESULT_BAG, writing.METRICS, writing.REPORT} - {*self._names}
+        self._outputs = Outputs(self._folder, files, Path(calibration), settings.write_bag)
         self.writers = ExitStack()
-        self.drafts = self.writers.enter_context(
-            result_folder(self._folder, self._names, settings.overwrite, sorted(outdated))
-        )
+        self.drafts = self.writers.enter_context(self._outputs.drafts(settings.overwrite))
         self.cleanup.callback(self._save_so_far)
         self._ending = self.create_guard_condition(self._conclude)
         self.every(_ASK_EVERY_S, self._ask_stages)
@@ -108,7 +104,7 @@ class Recorder(HeadwiseNode, ABC):
                     require=settings.require,
                     overwrite=settings.overwrite,
                 )
-                report = self._folder / writing.REPORT
+                report = self._folder / REPORT
                 print(*writing.headline(scores), f"Wrote {report}", sep="\n", flush=True)
                 if not scores["passed"]:
                     raise SystemExit(UNMET_STATUS)
@@ -119,7 +115,7 @@ class Recorder(HeadwiseNode, ABC):
     def _save_so_far(self) -> None:
         if self.is_closed:
             return
-        if self.has_player and any((self._folder / name).exists() for name in self._names):
+        if self.has_player and any((self._folder / name).exists() for name in self._outputs.names):
             self._discard()
             self.get_logger().warning(f"stopped early, so {self._folder} is left as it was")
         elif self._save() and self.has_player:
@@ -133,7 +129,7 @@ class Recorder(HeadwiseNode, ABC):
         self.is_closed = True
         with self.writers:
             self.run.write(self.stage_settings(), self.frames, self.skipped)
-        print("Wrote", ", ".join(str(self._folder / name) for name in self._names), flush=True)
+        print(self._outputs.announcement(), flush=True)
         return True
 
     def _discard(self) -> None:

@@ -92,7 +92,8 @@ def _describe(options: ReplayOptions, sections: Mapping[str, Any]) -> list[Proce
         return kind(**{n: v for n, v in vars(options).items() if n in kind.declarations()})
 
     if options.pipeline == "room":
-        *stages, ends = ROOM.describe(shared_with(RoomOptions), {})
+        room = replace(shared_with(RoomOptions), lock_step=not options.real_time)
+        *stages, ends = ROOM.describe(room, {})
     else:
         entry = DroneEntry(None, {"image": swarm_topics.IMAGE}, {})
         drones = dict.fromkeys(sections["drones"], entry)

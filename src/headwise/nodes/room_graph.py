@@ -82,7 +82,8 @@ def _describe(options: RoomOptions, sections: Mapping[str, Any]) -> list[Process
     if options.recording:
         ends["player"] = {
             "recording": options.recording,
-            "readers": _IMAGE_READERS if options.split else _IMAGE_READERS[:1],
+            # Otherwise head_features shares the tracker's images, or may have no use for any.
+            "readers": _IMAGE_READERS[: 2 if options.split and options.lock_step else 1],
             "publish_clock": options.use_sim_time,
             "publish_rig": True,
         }

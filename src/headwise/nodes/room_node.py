@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from headwise.nodes.base import STARTING, HeadwiseNode, Shared
 from headwise.nodes.feed import CameraFeed, shared_feed
 from headwise.nodes.inputs import Input, Route, table_input
 from headwise.nodes.messages import table_message
+from headwise.nodes.relay import Output
 from headwise.records import Frame, Table, positions
 from headwise.room.levelling import level_rig, needs_people
 from headwise.settings import Settings, parameter
@@ -105,7 +107,9 @@ class RoomNode(HeadwiseNode):
         images = {name: topics.camera_topic(name) for name in self.rig.names}
         return shared_feed(self, images, self._check_size)
 
-    def read_heads(self, topic: str, dtype: np.dtype, receive: Callable[[Table], None]) -> None:
+    def read_heads(
+        self, topic: str, dtype: np.dtype, receive: Callable[[Table], None], *others: str
+    ) -> Input:
         """Subscribe to a table with a row for each head."""
 
         def check_and_receive(table: Table) -> None:
@@ -113,16 +117,14 @@ class RoomNode(HeadwiseNode):
                 raise InputError("a head's position is not finite; check the table's publisher")
             receive(self.rig.level.table_in(table))
 
-        table_input(self, topic, dtype, check_and_receive)
+        return table_input(self, topic, dtype, check_and_receive, *others)
 
     def table_output(self, topic: str) -> Callable[[Table], None]:
-        output = self.output(PointCloud2, topic)
+        return partial(self.publish_table, self.output(PointCloud2, topic))
 
-        def publish(table: Table) -> None:
-            if output.is_wanted:
-                output.publish(table_message(self.rig.level.table_out(table), self.world_frame))
-
-        return publish
+    def publish_table(self, output: Output, table: Table) -> None:
+        if output.is_wanted:
+            output.publish(table_message(self.rig.level.table_out(table), self.world_frame))
 
     def _check_size(self, frame: Frame) -> None:
         """Stages fit a camera to its frames. One that cannot fit must not spoil a whole set."""

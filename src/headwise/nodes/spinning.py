@@ -2,7 +2,9 @@
 
 import ctypes
 import platform
+import sys
 from collections.abc import Callable, Sequence
+from importlib import import_module
 
 from rclpy.executors import SingleThreadedExecutor
 
@@ -37,3 +39,13 @@ def tune_memory() -> None:
         libc.mallopt(_M_ARENA_MAX, 1)
         libc.mallopt(_M_MMAP_THRESHOLD, _LARGEST_IMAGE_BYTES)
         libc.mallopt(_M_TRIM_THRESHOLD, 2 * _LARGEST_IMAGE_BYTES)
+
+
+def spare_scipy() -> None:
+    """Call it before anything imports scipy.
+
+    numba loads scipy's linear algebra, 20 MB, only to ask whether `np.convolve` may use it.
+    """
+    sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
+    import_module("numba.np.arraymath")
+    del sys.modules["scipy.linalg"]

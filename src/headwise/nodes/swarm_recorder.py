@@ -20,7 +20,7 @@ from headwise.face.tables import FACE_STATE
 from headwise.formats.calibration import read_fixed_cameras
 from headwise.formats.camera_rolls import read_camera_rolls
 from headwise.formats.face_results import SWARM_FILES, write_swarm_results
-from headwise.formats.run_file import RIG_FILE
+from headwise.formats.face_results import RIG_FILE
 from headwise.geometry.camera import Camera
 from headwise.geometry.camera_names import ros_name
 from headwise.messages import swarm_topics
@@ -52,7 +52,7 @@ class SwarmRecorderSettings(Settings):
 
 
 class SwarmRecorderNode(Recorder):
-    """Only a player knows the lenses: it sets `cameras` and `fixed`, and `rig.yaml` is written."""
+    """Only a player knows the lenses: it sets `cameras` and `fixed`, for the rig file."""
 
     def __init__(self, name: str, shared: Shared) -> None:
         super().__init__(name, shared)

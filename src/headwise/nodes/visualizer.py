@@ -43,17 +43,20 @@ class VisualizerNode(RoomNode):
         self._pairing = Pairing(self, self.health("drawing"), self._draw)
         self._feed = self.cameras()
         self._is_watched = False
-        self.read_heads(topics.HEAD_STATES, HEAD_STATE, self._on_states)
         self._attention = Table(0, np.zeros(0, ATTENTION))
-        table_input(self, topics.ATTENTION, ATTENTION, self._on_attention)
+        self._sources = (
+            self.read_heads(topics.HEAD_STATES, HEAD_STATE, self._on_states),
+            table_input(self, topics.ATTENTION, ATTENTION, self._on_attention),
+        )
         self.every(LOOK_EVERY_S, self._follow_audience)
 
     def _follow_audience(self) -> None:
         pictures = (self._overview, *self._views.values())
         self._is_watched = any(publisher.get_subscription_count() for publisher in pictures)
-        self._feed.listen(self._pairing.add_shot, self._is_watched)
-        if not self._is_watched:
-            self._pairing.clear()
+        self._pairing.follow(self._feed, self._is_watched)
+        is_drawing = self._is_watched or bool(self._markers.get_subscription_count())
+        for source in self._sources:
+            source.wanted = is_drawing or self.lossless  # or it would get the kept tables twice
 
     def _on_states(self, states: Table) -> None:
         if not self._throttle.admits(states.stamp_ns):
