@@ -17,6 +17,8 @@ from pathlib import Path
 
 from peers import DATA
 
+from headwise.formats.run_file import RUN_FILES
+
 BUDGETS_S = {"room": 0.016, "face": 0.005, "swarm": 0.005}  # a frame set, or an image
 DECODE = """
 import sys
@@ -90,7 +92,7 @@ def files(arguments, scratch):
         headwise(*job, "--end", 0.01)  # so that the model is in the cache
         starting_s, command_s = headwise(*job, "--end", 0.01), headwise(*job)
         decoding_s = seconds("-c", DECODE, inputs[0])
-        run = json.loads((scratch / "out" / "run.json").read_text())
+        run = json.loads((scratch / "out" / RUN_FILES[command]).read_text())
         steps = run["steps"] if command == "room" else sum(run["frames"].values())
         budget_s = decoding_s + steps * BUDGETS_S[command]
         figures = run["end"] - run["start"], decoding_s, budget_s, command_s, starting_s

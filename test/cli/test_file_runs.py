@@ -1,6 +1,7 @@
 """What room, face and swarm share: bags in and out, repeatable files, and interruption."""
 
 import csv
+import json
 import signal
 import subprocess
 import sys
@@ -66,11 +67,11 @@ def test_two_runs_give_the_same_bytes_and_times_stay_apart(room, tmp_path):
         assert [float(row["processing_ms"]) > 0 for row in csv.DictReader(stream)] == [True] * 9
     (tmp_path / "timing.csv").rename(tmp_path.with_suffix(".csv"))
     assert files(tmp_path) == files(first)
-    made = read_run(first)
+    made = read_run(first, "room")
     assert (made.kind, made.steps, made.up) == ("room", 9, [0, 0, 1])
     assert made.frames == dict.fromkeys(made.cameras, 9)
     expected = read_rig(scene().calibration).positions
-    np.testing.assert_allclose(read_rig(first / "rig.yaml").positions, expected, atol=1e-9)
+    np.testing.assert_allclose(read_rig(first / "heads_rig.yaml").positions, expected, atol=1e-9)
 
 
 def test_a_rooms_result_bag_agrees_with_its_table(room):
@@ -103,7 +104,7 @@ def test_positions_stay_in_a_frame_whose_y_points_down(room, tmp_path, capsys):
     turn = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])  # to the frame of the calibration
     cameras = read_rig(scene().calibration).cameras
     turned = Rig(tuple(replace(camera, rotation=camera.rotation @ turn.T) for camera in cameras))
-    write_rig(calibration := tmp_path / "rig.yaml", turned)
+    write_rig(calibration := tmp_path / "heads_rig.yaml", turned)
     given = calibration.read_bytes()
     options = (*room[1], "--calibration", calibration, "--out", tmp_path)
     assert run(*options, "--up", "-x") == 1  # which is not how the model was trained
@@ -111,7 +112,8 @@ def test_positions_stay_in_a_frame_whose_y_points_down(room, tmp_path, capsys):
     assert run(*options) == 0
     assert "up is -y" in capsys.readouterr().err
     assert calibration.read_bytes() == given
-    assert (read_run(tmp_path).up, read_run(tmp_path).pan_zero) == ([0, -1, 0], [1, 0, 0])
+    made = read_run(tmp_path, "room")
+    assert (made.up, made.pan_zero) == ([0, -1, 0], [1, 0, 0])
     ours, level = (read_heads(folder / "heads.csv")[-1].rows for folder in (tmp_path, room[0]))
     np.testing.assert_allclose(positions(ours), positions(level) @ turn.T, atol=0.05)
     markers = messages(tmp_path / "result_bag")["/markers"][-1].markers
@@ -125,7 +127,7 @@ def test_raw_images_which_are_read_only_are_tracked_alike(room, tmp_path):
         (f"/{frame.camera}/image_raw", frame.stamp_ns, image(ROS2, frame.stamp_ns, frame.image))
         for frame, _ in zip(frames, range(16), strict=False)
     ]
-    options = ("--calibration", room[0] / "rig.yaml", "--model", scene().model)
+    options = ("--calibration", room[0] / "heads_rig.yaml", "--model", scene().model)
     assert run("room", write_ros2(tmp_path / "raw", raw), *options, "--out", tmp_path) == 0
     table = (tmp_path / "heads.csv").read_text()
     assert table.count("\n") > 1
@@ -134,7 +136,7 @@ def test_raw_images_which_are_read_only_are_tracked_alike(room, tmp_path):
 
 def test_a_swarms_result_bag_has_the_nodes_topics(tmp_path):
     assert run("swarm", swarm_folder() / "bag", "--out", tmp_path, "--bag", "--end", 0.45) == 0
-    found, made = messages(tmp_path / "result_bag"), read_run(tmp_path)
+    found, made = messages(tmp_path / "result_bag"), read_run(tmp_path, "swarm")
     leaves = ("face_states", "face_poses", "markers")
     assert {f"/{drone}/{leaf}" for drone in made.cameras for leaf in leaves} < set(found)
     assert {"/operator_pose", "/operator_state", "/best_drone", "/markers", "/tf"} < set(found)
@@ -144,11 +146,28 @@ def test_a_swarms_result_bag_has_the_nodes_topics(tmp_path):
 
 def test_overwriting_removes_an_earlier_runs_extras(tmp_path):
     options = ("face", write_ros2(tmp_path / "in", footage(ROS2, range(2))), "--out", tmp_path)
-    (tmp_path / "report.html").write_text("the user's own")
-    assert run(*options, "--bag", "--timing", "--overwrite") == 0
-    assert (tmp_path / "report.html").exists()
+    assert run(*options, "--bag", "--timing") == 0
+    (tmp_path / "metrics.json").touch()
+    (tmp_path / "report.html").touch()
     assert run(*options, "--overwrite") == 0
-    assert {path.name for path in tmp_path.iterdir()} == {"in", "faces.csv", "rig.yaml", "run.json"}
+    left = {path.name for path in tmp_path.iterdir()}
+    assert left == {"in", "faces.csv", "faces_rig.yaml", "faces_run.json"}
+
+
+def test_a_room_its_faces_and_the_users_files_share_a_folder(room, tmp_path, capsys):
+    own = dict.fromkeys(("rig.yaml", "run.json", "report.html"), "the user's own")
+    for name, text in own.items():
+        (tmp_path / name).write_text(text)
+    faces = ("face", scene().bag, "--end", 0.05, "--out", tmp_path)
+    assert run(*room[1], "--out", tmp_path) == 0
+    assert run(*faces) == 0
+    assert run(*faces, "--overwrite") == 0
+    assert {name: (tmp_path / name).read_text() for name in own} == own
+    assert files(room[0]).items() <= files(tmp_path).items()
+    for given, kind in ((tmp_path, "room"), (tmp_path / "faces.csv", "face")):
+        assert run("evaluate", given, "--out", tmp_path / kind) == 0
+        assert json.loads((tmp_path / kind / "metrics.json").read_text())["kind"] == kind
+    assert capsys.readouterr().err.count("faces.csv to evaluate that instead") == 1
 
 
 @pytest.mark.parametrize(

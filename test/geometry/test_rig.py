@@ -21,13 +21,6 @@ def test_views_are_counted():
     assert Rig((NORTH, EAST)).view_count(points).tolist() == [2, 1, 0]
 
 
-def test_streams_choose_and_resize_cameras_and_keep_targets():
-    rig = Rig((EAST, NORTH, WEST), {"door": (1, 2, 3)})
-    fitted = rig.for_streams({"west": (320, 240), "east": (640, 480)})
-    assert [(c.name, c.width) for c in fitted.cameras] == [("east", 640), ("west", 320)]
-    assert fitted.targets == rig.targets
-
-
 @pytest.mark.parametrize(("cameras", "cause"), [((EAST,), "2 to 8"), ((EAST, EAST), "repeat")])
 def test_impossible_rigs_are_refused(cameras, cause):
     with pytest.raises(InputError, match=cause):

@@ -42,7 +42,7 @@ def visit(browser):
 def test_names_stay_text(tmp_path, visit):
     times, folder = ticks(10), "<script>alert(\"'$x$'\")"
     run = room(tmp_path / folder, walker(1, times))
-    write_rig(run / "rig.yaml", ring_rig(targets=dict.fromkeys(NAMES, (1.0, 1.0, 1.0))))
+    write_rig(run / "heads_rig.yaml", ring_rig(targets=dict.fromkeys(NAMES, (1.0, 1.0, 1.0))))
     looks = [(i / 2, i / 2 + 0.4, 1, name, 0) for i, name in enumerate(NAMES)]
     save(run / "attention.csv", ("start", "end", "id", "target", "mutual"), looks)
     people = [row for y, name in enumerate(NAMES, 1) for row in walker(name, times, y)]

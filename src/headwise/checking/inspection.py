@@ -26,7 +26,7 @@ class Inspection:
         faults, confirmed = len(self.diagnosis.faults), self.diagnosis.confirmed
         length_s = max((s.times[-1] - s.times[0] for s in self.sample.surveys), default=0.0)
         line = f"{f'{faults} fault(s)' if faults else 'No fault'} in {len(self.cameras)} camera(s)"
-        line += f", over {length_s:.1f} s from {start_s + self.sample.start_s:.0f} s"
+        line += f", over {length_s:.1f} s from {start_s + self.sample.start_s:.1f} s"
         if confirmed and not faults:
             line += f": {listed(confirmed)} agree on where heads are"
         return line

@@ -13,12 +13,16 @@ UNMET_STATUS = 3
 
 def evaluate(
     result: Annotated[
-        Path, typer.Argument(metavar="RESULT_DIR", help="The --out of room, face or swarm.")
+        Path,
+        typer.Argument(
+            metavar="RESULT_DIR", help="The --out of room, face or swarm, or its table."
+        ),
     ],
     truth: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="A CSV file with the result's columns, or a bag of poses."
+            metavar="FILE",
+            help="A CSV file with the result's columns, a bag of poses, or the --out of simulate.",
         ),
     ] = None,
     topics: Annotated[
@@ -60,6 +64,7 @@ def evaluate(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Describe a result and score it against truth, into metrics.json and report.html."""
+    from headwise.formats.results import METRICS, REPORT
     from headwise.report import PoseChoice, writing
 
     document = writing.evaluate(
@@ -74,6 +79,7 @@ def evaluate(
         overwrite=overwrite,
     )
     print(*writing.headline(document), sep="\n")
-    print("Wrote", ", ".join(str((out or result) / n) for n in (writing.METRICS, writing.REPORT)))
+    folder = out or (result if result.is_dir() else result.parent)
+    print(f"Wrote {folder / METRICS}, {folder / REPORT}")
     if not document["passed"]:
         raise typer.Exit(UNMET_STATUS)

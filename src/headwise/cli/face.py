@@ -9,7 +9,7 @@ import typer
 
 from headwise.cli import options
 from headwise.cli.console import complain, progress_bars, reported
-from headwise.cli.file_runs import VIDEO, Outputs, share_cores
+from headwise.cli.file_runs import VIDEO, share_cores
 from headwise.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,12 +32,7 @@ def face(
     footage: Annotated[Path, typer.Argument(metavar="INPUT", help=INPUT_HELP)],
     out: options.OutFolder,
     calibration: Lenses = None,
-    model: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="A model from `headwise train face`. Otherwise the packaged one."
-        ),
-    ] = None,
+    model: options.FaceModelFile = None,
     start: options.Start = 0.0,
     end: options.End = None,
     topics: options.Topics = None,
@@ -56,9 +51,10 @@ def face(
     from headwise.face.model import FaceModel
     from headwise.face.settings import FaceSettings
     from headwise.formats.face_footage import FaceFootage
-    from headwise.formats.face_results import FACE_FILES, write_face_results
+    from headwise.formats.face_results import FACE_FILES, RIG_FILE, write_face_results
+    from headwise.formats.outputs import Outputs
     from headwise.formats.prefetch import prefetched
-    from headwise.formats.run_file import RIG_FILE, write_timing
+    from headwise.formats.run_file import write_timing
     from headwise.formats.video_writer import write_video
 
     settings = options.settings_from(FaceSettings, assignments)
@@ -70,10 +66,10 @@ def face(
         raise InputError(f"{footage} holds stills, which have no times; leave out --bag")
     pipelines = FootagePipelines(face_model, settings, frames.rolls, bool(frames.stills))
     videos = _video_names(frames) if video else {}
-    outputs = Outputs(out, overwrite, bag, timing, calibration)
     files = [name for name in (*FACE_FILES, *videos.values()) if frames.cameras or name != RIG_FILE]
+    outputs = Outputs(out, files, calibration, bag, timing)
     with ExitStack() as stack:
-        drafts = stack.enter_context(outputs.drafts(files))
+        drafts = stack.enter_context(outputs.drafts(overwrite))
         report = stack.enter_context(progress_bars())
         fixed = frames.fixed_cameras()
         results = stack.enter_context(write_face_results(drafts, frames.cameras, fixed, bag))
@@ -103,7 +99,7 @@ def face(
     if not faces:
         complain("warning", "found no face; for a camera on its side, --set camera_roll=90 or -90")
     print(f"{len(faces)} face(s) in {count} image(s), at {rate:.1f} images a second")
-    outputs.announce(files)
+    print(outputs.announcement())
 
 
 def _video_names(frames: "FaceFootage") -> dict[str, str]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from headwise.cli.file_runs import VIDEO
 from headwise.errors import InputError
 from headwise.settings import Settings
 from headwise.values import AnySettings, typed_settings
@@ -49,6 +50,13 @@ Topics = Annotated[
         "--topic", metavar="NAME=TOPIC", help="Read a camera from this topic. May be repeated."
     ),
 ]
+FaceModelFile = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="A model from `headwise train face`. Otherwise the packaged one."
+    ),
+]
+Video = Annotated[bool, typer.Option("--video", help=f"Also write {VIDEO}.")]
 ResultBag = Annotated[
     bool, typer.Option("--bag", help="Also write result_bag, for RViz and Foxglove.")
 ]

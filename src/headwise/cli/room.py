@@ -9,9 +9,7 @@ import typer
 
 from headwise.cli import options
 from headwise.cli.console import complain, progress_bars, reported
-from headwise.cli.file_runs import VIDEO, Outputs, share_cores
-
-HEADS = "heads.csv"
+from headwise.cli.file_runs import VIDEO, share_cores
 
 
 def room(
@@ -30,7 +28,7 @@ def room(
     start: options.Start = 0.0,
     end: options.End = None,
     topics: options.Topics = None,
-    video: Annotated[bool, typer.Option("--video", help=f"Also write {VIDEO}.")] = False,
+    video: options.Video = False,
     bag: options.ResultBag = False,
     timing: options.Timing = False,
     overwrite: options.Overwrite = False,
@@ -39,6 +37,7 @@ def room(
     """Track heads and their directions in a recording, into heads.csv and attention.csv."""
     share_cores()
     from headwise.drawing.room_picture import RoomPicture
+    from headwise.formats.outputs import Outputs
     from headwise.formats.prefetch import prefetched
     from headwise.formats.room_footage import open_room
     from headwise.formats.room_results import ROOM_FILES, write_room_results
@@ -55,10 +54,9 @@ def room(
     kinds = (TrackerSettings, PanSettings, AttentionSettings)
     tracking, smoothing, attending = settings = options.settings_from_all(kinds, assignments)
     selection = options.selection(start, end, topics)
-    outputs, files = Outputs(out, overwrite, bag, timing, calibration), [*ROOM_FILES]
-    files += [VIDEO] * video
+    outputs = Outputs(out, [*ROOM_FILES] + [VIDEO] * video, calibration, bag, timing)
     with ExitStack() as stack:
-        drafts = stack.enter_context(outputs.drafts(files))
+        drafts = stack.enter_context(outputs.drafts(overwrite))
         given_model = PanModel.load(model) if model else None
         recording, rig = open_room(footage, calibration, selection, world_frame)
         with closing(iter(recording)) as first_sets:
@@ -97,4 +95,4 @@ def room(
         f"{len(ids)} track(s) in {results.run.steps} frame sets from {len(rig.cameras)} cameras, "
         f"at {rate:.1f} sets a second"
     )
-    outputs.announce(files)
+    print(outputs.announcement())

@@ -10,14 +10,12 @@ import typer
 
 from headwise.cli import options
 from headwise.cli.console import complain, progress_bars, reported
-from headwise.cli.file_runs import VIDEO, Outputs, share_cores
+from headwise.cli.file_runs import VIDEO, share_cores
 from headwise.errors import InputError
 
 if TYPE_CHECKING:
     from headwise.arrays import Floats
     from headwise.records import Table
-
-SWARM = "swarm.csv"
 
 
 def swarm(
@@ -30,16 +28,11 @@ def swarm(
             help="Lenses, and poses for cameras that stay still. Otherwise a bag's own.",
         ),
     ] = None,
-    model: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="A model from `headwise train face`. Otherwise the packaged one."
-        ),
-    ] = None,
+    model: options.FaceModelFile = None,
     start: options.Start = 0.0,
     end: options.End = None,
     topics: options.Topics = None,
-    video: Annotated[bool, typer.Option("--video", help=f"Also write {VIDEO}.")] = False,
+    video: options.Video = False,
     bag: options.ResultBag = False,
     timing: options.Timing = False,
     overwrite: options.Overwrite = False,
@@ -55,6 +48,7 @@ def swarm(
     from headwise.formats.face_footage import FaceFootage
     from headwise.formats.face_results import SWARM_FILES, write_swarm_results
     from headwise.formats.fixes import read_fixes
+    from headwise.formats.outputs import Outputs
     from headwise.formats.prefetch import prefetched
     from headwise.formats.run_file import write_timing
     from headwise.formats.video_writer import write_video
@@ -83,10 +77,9 @@ def swarm(
                 picture.show_faces(frame, camera, states)
             yield camera.name, states
 
-    outputs, files = Outputs(out, overwrite, bag, timing, calibration), [*SWARM_FILES]
-    files += [VIDEO] * video
+    outputs = Outputs(out, [*SWARM_FILES] + [VIDEO] * video, calibration, bag, timing)
     with ExitStack() as stack:
-        drafts = stack.enter_context(outputs.drafts(files))
+        drafts = stack.enter_context(outputs.drafts(overwrite))
         report = stack.enter_context(progress_bars())
         results = stack.enter_context(
             write_swarm_results(
@@ -118,7 +111,7 @@ def swarm(
     )
     if fused and fusion.level[2, 2] < 1:
         print(f"Up is {_vector(fusion.level[2])}, and pan's zero is {_vector(fusion.level[0])}")
-    outputs.announce(files)
+    print(outputs.announcement())
 
 
 def _vector(values: "Floats") -> str:

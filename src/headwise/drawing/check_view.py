@@ -19,8 +19,8 @@ _LONG_SIDE_PX, _LEGEND_PX = 900, 30
 _GRID_REACH_M, _GRID_PIECES_PER_M, _CROSS_PX = 6, 4, 9
 _LEGEND = {
     "floor (1 m grid) and heads (+), as calibrated": AS_CALIBRATED,
-    "the floor once mended": MENDED,
-    "heads found in this view alone": _FOUND,
+    "a faulty camera's floor, once mended": MENDED,
+    "heads (o) that this view finds by itself": _FOUND,
 }
 
 

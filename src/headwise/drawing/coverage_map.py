@@ -11,7 +11,7 @@ from headwise.geometry.rig import Rig
 _SIDE_PX, _CELL_PX = 800, 4
 _COUNTS: dict[str, Colour] = {
     "no camera": (46, 38, 32),
-    "1: no position": (48, 52, 104),
+    "1: rough distance": (48, 52, 104),
     "2": (44, 112, 132),
     "3": (66, 120, 62),
     "4 or more": (110, 164, 70),

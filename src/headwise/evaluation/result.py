@@ -1,5 +1,6 @@
 """A folder of results. Only its main table is needed."""
 
+import logging
 from functools import cached_property
 from pathlib import Path
 
@@ -12,26 +13,37 @@ from headwise.evaluation.rows import as_rows
 from headwise.formats.attention_files import ATTENTION_FILE, GROUPS_FILE
 from headwise.formats.calibration import read_rig
 from headwise.formats.csv_file import read_csv
-from headwise.formats.run_file import RIG_FILE, TIMING_COLUMNS, TIMING_FILE, read_run
+from headwise.formats.run_file import RIG_FILES, TIMING_COLUMNS, TIMING_FILE, read_run
 from headwise.geometry.level import Level, parse_up
 from headwise.geometry.rig import Rig
 from headwise.records import NANOSECONDS, Table
 
 _TABLES = {"room": "heads.csv", "swarm": "swarm.csv", "face": "faces.csv"}
 
+_log = logging.getLogger(__name__)
+
 
 class Result:
     """Positions of heads, cameras and targets are levelled, so that z is up."""
 
-    def __init__(self, folder: Path) -> None:
-        kinds = [kind for kind, name in _TABLES.items() if (folder / name).is_file()]
+    def __init__(self, path: Path) -> None:
+        """`path` is the folder, or one of its tables, which chooses between runs that share it."""
+        folder = path.parent if path.is_file() else path
+        kinds = [
+            kind
+            for kind, name in _TABLES.items()
+            if (folder / name).is_file() and path in (folder, folder / name)
+        ]
         if not kinds:
-            state = "holds no results" if folder.is_dir() else "is not a folder"
+            state = "holds no results" if path.exists() else "does not exist"
             raise InputError(
-                f"{folder} {state}; give the folder with {' or '.join(_TABLES.values())}"
+                f"{path} {state}; give the folder with {' or '.join(_TABLES.values())}"
             )
-        self.folder, self.run = folder, read_run(folder)
+        self.folder, self.run = folder, read_run(folder, kinds[0])
         self.kind = self.run.kind if self.run and self.run.kind in kinds else kinds[0]
+        if self.kind == "room" and len(kinds) > 1:
+            other = folder / _TABLES[kinds[1]]
+            _log.warning("evaluating the room; give %s to evaluate that instead", other)
         x, y, z = parse_up(str(list(self.run.up)) if self.run else "z").tolist()
         self.level = Level((x, y, z))
 
@@ -59,7 +71,7 @@ class Result:
 
     @cached_property
     def rig(self) -> Rig | None:
-        path = self.folder / RIG_FILE
+        path = self.folder / RIG_FILES[self.kind]
         return read_rig(path, plausible=False).levelled(self.level) if path.is_file() else None
 
     @cached_property

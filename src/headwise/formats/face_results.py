@@ -12,7 +12,7 @@ from headwise.formats.bag_writer import BagRecorder, record_bag
 from headwise.formats.calibration import write_lenses, write_rig
 from headwise.formats.faces import FACE_COLUMNS
 from headwise.formats.results import RESULT_BAG
-from headwise.formats.run_file import RIG_FILE, RUN_FILE, RunLog
+from headwise.formats.run_file import RIG_FILES, RUN_FILES, RunLog
 from headwise.formats.swarm_table import write_swarm
 from headwise.formats.tables import write_tables
 from headwise.geometry.camera import Camera
@@ -29,13 +29,13 @@ from headwise.messages.swarm_markers import SwarmSheet
 from headwise.messages.topics import MARKERS, camera_topic
 from headwise.records import Table
 
-FACES_FILE, SWARM_FILE = "faces.csv", "swarm.csv"
-FACE_FILES = (FACES_FILE, RIG_FILE, RUN_FILE)
+FACES_FILE, SWARM_FILE, RIG_FILE = "faces.csv", "swarm.csv", RIG_FILES["face"]
+FACE_FILES = (FACES_FILE, RIG_FILE, RUN_FILES["face"])
 SWARM_FILES = (SWARM_FILE, *FACE_FILES)
 
 
 class FaceResults:
-    """Takes each source's `face_states`. `run.write` then adds `run.json`."""
+    """Takes each source's `face_states`. `run.write` then adds the run file."""
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class FaceResults:
 
 
 class SwarmResults:
-    """Takes each drone's `face_states`, and each round. `run.write` then adds `run.json`."""
+    """Takes each drone's `face_states`, and each round. `run.write` then adds the run file."""
 
     def __init__(
         self, stack: ExitStack, folder: Path, faces: FaceResults, level: Floats, safe_m: float

@@ -8,6 +8,7 @@ from pathlib import Path
 from headwise.errors import InputError
 
 BAG, RESULT_BAG = "bag", "result_bag"  # of footage and of results; the only ones that are folders
+METRICS, REPORT = "metrics.json", "report.html"
 
 
 @contextmanager

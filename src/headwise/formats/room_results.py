@@ -9,7 +9,7 @@ from headwise.formats.attention_files import ATTENTION_FILE, GROUPS_FILE, write_
 from headwise.formats.bag_writer import BagRecorder, record_bag
 from headwise.formats.calibration import write_rig
 from headwise.formats.results import RESULT_BAG
-from headwise.formats.run_file import RIG_FILE, RUN_FILE, RunLog
+from headwise.formats.run_file import RIG_FILES, RUN_FILES, RunLog
 from headwise.formats.tables import HEAD_COLUMNS, write_tables
 from headwise.geometry.rig import Rig
 from headwise.messages import topics
@@ -19,13 +19,13 @@ from headwise.messages.room import head_poses
 from headwise.records import Table
 
 HEADS_FILE = "heads.csv"
-ROOM_FILES = (HEADS_FILE, ATTENTION_FILE, GROUPS_FILE, RIG_FILE, RUN_FILE)
+ROOM_FILES = (HEADS_FILE, ATTENTION_FILE, GROUPS_FILE, RIG_FILES["room"], RUN_FILES["room"])
 
 
 class RoomResults:
     """Takes the tables of the topics, so in the calibration's frame, each kind in its order.
 
-    `run.write` then adds `run.json`.
+    `run.write` then adds the run file.
     """
 
     def __init__(
@@ -37,7 +37,7 @@ class RoomResults:
         self._write_looks = stack.enter_context(write_attention(folder, rig))
         self._bag = stack.enter_context(record_bag(folder / RESULT_BAG)) if bag else None
         self._unpaired: tuple[deque[Table], deque[Table]] = deque(), deque()
-        write_rig(folder / RIG_FILE, rig)
+        write_rig(folder / RIG_FILES["room"], rig)
 
     def write_heads(self, states: Table) -> None:
         self._heads.write(states)

@@ -1,4 +1,4 @@
-"""`run.json`, which says how a folder's results were made, and `timing.csv`."""
+"""The run file, which says how a folder's results were made, and `timing.csv`."""
 
 import json
 import time
@@ -19,7 +19,11 @@ from headwise.formats.tables import TIME
 from headwise.records import NANOSECONDS
 from headwise.settings import Settings
 
-RUN_FILE, RIG_FILE, TIMING_FILE = "run.json", "rig.yaml", "timing.csv"
+# Named after their table, so that a room, its faces and the user's `rig.yaml` can share a folder.
+_STEMS = {"room": "heads", "face": "faces", "swarm": "faces"}
+RUN_FILES = {kind: f"{stem}_run.json" for kind, stem in _STEMS.items()}
+RIG_FILES = {kind: f"{stem}_rig.yaml" for kind, stem in _STEMS.items()}
+TIMING_FILE = "timing.csv"
 FORMAT_VERSION = 1
 TIMING_COLUMNS = (TIME, Column("source", default=""), Number("processing_ms", decimals=3))
 
@@ -77,13 +81,13 @@ class RunLog:
 
 def write_run(folder: Path, run: Run) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION, **asdict(run)}, indent=2)
-    with atomic_path(folder / RUN_FILE) as draft:
+    with atomic_path(folder / RUN_FILES[run.kind]) as draft:
         draft.write_text(text + "\n", encoding="utf-8")
 
 
-def read_run(folder: Path) -> Run | None:
+def read_run(folder: Path, kind: str) -> Run | None:
     """None for a folder without one, such as a folder of truth."""
-    path = folder / RUN_FILE
+    path = folder / RUN_FILES[kind]
     if not path.is_file():
         return None
     document = read_document(path)

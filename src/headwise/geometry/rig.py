@@ -56,10 +56,6 @@ class Rig:
         """How many cameras have each world point in their image."""
         return np.sum([camera.sees(points) for camera in self.cameras], axis=0)
 
-    def for_streams(self, sizes: Mapping[str, tuple[int, int]]) -> "Rig":
-        """The named cameras alone, each fitted to its stream's width and height."""
-        return replace(self, cameras=tuple(self[n].for_stream(*size) for n, size in sizes.items()))
-
     def levelled(self, level: Level) -> "Rig":
         """The same calibration, in the frame that `level` defines."""
         own = self.unlevelled()

@@ -14,14 +14,13 @@ from headwise.evaluation.requirements import Metrics, Requirement
 from headwise.evaluation.result import Result
 from headwise.evaluation.tracking import GATE_M
 from headwise.evaluation.truth import TruthSource
-from headwise.formats.results import result_folder
+from headwise.formats.results import METRICS, REPORT, result_folder
 from headwise.report.content import Section
 from headwise.report.faces import face_sections
 from headwise.report.page import page
 from headwise.report.room import room_sections
 from headwise.report.swarm import swarm_sections
 
-METRICS, REPORT = "metrics.json", "report.html"
 FORMAT_VERSION = 1
 _HEADLINE_METRICS = 4
 
@@ -59,7 +58,7 @@ def evaluate(
             f"{result} is from `headwise {results[0].kind}` and {compare} from "
             f"`headwise {results[1].kind}`; compare two runs of one command"
         )
-    with result_folder(Path(out or result), [METRICS, REPORT], overwrite) as drafts:
+    with result_folder(Path(out or results[0].folder), [METRICS, REPORT], overwrite) as drafts:
         document: dict[str, Any] = {"format_version": FORMAT_VERSION, "kind": results[0].kind}
         # Each result is dropped once it is summed up, so that two take no more memory than one.
         runs = {name: _sections(results.pop(0), source, gate_m) for name in _names(results)}
