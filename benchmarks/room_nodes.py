@@ -71,12 +71,15 @@ def memory_mb(pid):
     return {name.rstrip(":"): int(size) / 1024 for name, size, _ in pairs}
 
 
-def print_processes(pids, cores):
-    columns = {"peak MB": "VmHWM", "heap MB": "RssAnon", "shared MB": "RssShmem", "PSS MB": "Pss"}
+def print_processes(pids, cores, cameras, word="camera"):
+    columns = {"peak MB": "VmHWM", "heap MB": "RssAnon", "code MB": "RssFile"}
+    columns |= {"shared MB": "RssShmem", "PSS MB": "Pss"}
     print(f"\n{'process':40} {'cores':>6}", *(f"{title:>10}" for title in columns))
     for name, pid in pids.items():
         size = memory_mb(pid)
         print(f"{name:40} {cores[name]:6.2f}", *(f"{size[key]:10.0f}" for key in columns.values()))
+    nodes = sum(cores[name] for name, pid in pids.items() if pid != os.getpid())
+    print(f"all nodes: {nodes:.2f} cores, or {nodes / cameras:.2f} for each {word}")
 
 
 def measure(party, processes, seconds):
@@ -111,7 +114,7 @@ def measure(party, processes, seconds):
         for name in sorted(node.statuses):
             if step_ms := node.values(name).get("mean_step_ms"):
                 print(f"{name}: {step_ms} ms a step")
-        print_processes(pids, cores)
+        print_processes(pids, cores, len(cameras))
 
 
 def main():

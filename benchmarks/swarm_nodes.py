@@ -10,6 +10,7 @@ import argparse
 import tempfile
 import time
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ def clip_files(folder, drones):
     scene = Swarm(SEED, 1, CLIP_S, drones=drones)
     paths = {drone.name: folder / f"{drone.name}-of-{drones}.npz" for drone in scene.drones}
     if not all(path.exists() for path in paths.values()):
+        folder.mkdir(parents=True, exist_ok=True)
         for name, clip in swarm_clips(scene).items():
             clip.save(paths[name])
     return paths
@@ -39,29 +41,53 @@ def stamps_ns(watch, drone, since_ns):
     return stamps[since_ns <= stamps]
 
 
-def measure_load(graph, listener, watch, seconds):
-    pids = {f"{p.namespace} {p.label}".strip(): child.pid for p, child in graph.children}
+@dataclass
+class Span:
+    """A stretch of a flight: each process's share of a core, and the drones' places."""
+
+    since_ns: int
+    until_ns: int
+    pids: dict
+    cores: dict
+    places: np.ndarray
+
+    def hz(self, stamps_ns):
+        count = sum(self.since_ns <= stamp_ns < self.until_ns for stamp_ns in stamps_ns)
+        return count * NANOSECONDS / (self.until_ns - self.since_ns)
+
+    def placed_hz(self, drone):
+        return self.hz(self.places["stamp_ns"][self.places["drone"] == drone])
+
+
+def observe(children, watch, seconds):
+    pids = {f"{p.namespace} {p.label}".strip(): child.pid for p, child in children}
     before, since_ns = {name: cpu_seconds(pid) for name, pid in pids.items()}, time.time_ns()
     time.sleep(seconds)
     until_ns = time.time_ns()
     elapsed_s = (until_ns - since_ns) / NANOSECONDS
     cores = {name: (cpu_seconds(pid) - before[name]) / elapsed_s for name, pid in pids.items()}
     time.sleep(0.5)  # for the last results
+    places = np.concatenate([table.rows for table in list(watch.drones)])
+    return Span(since_ns, until_ns, pids, cores, places)
 
-    rows = np.concatenate([table.rows for table in list(watch.drones)])
-    rows = rows[(since_ns <= rows["stamp_ns"]) & (rows["stamp_ns"] < until_ns)]
-    for drone in watch.faces:
-        step_ms = listener.values(f"{drone}/face_tracker: tracking").get("mean_step_ms")
-        placed_hz = np.sum(rows["drone"] == drone) / elapsed_s
-        answers = [t for t in list(watch.faces[drone]) if since_ns <= t.stamp_ns < until_ns]
-        seen_hz = sum(len(table.rows) > 0 for table in answers) / elapsed_s
-        print(
-            f"{drone}: answered {len(answers) / elapsed_s:.1f} Hz, with a face {seen_hz:.1f} Hz, "
-            f"placed {placed_hz:.1f} Hz, {step_ms} ms to track"
-        )
-    median, p99, worst = np.percentile(watch.ages_ms(since_ns), [50, 99, 100])
+
+def print_ages(watch, span):
+    median, p99, worst = np.percentile(watch.ages_ms(span.since_ns), [50, 99, 100])
     print(f"capture to place: median {median:.1f} ms, p99 {p99:.1f} ms, worst {worst:.1f} ms")
-    print_processes(pids, cores)
+
+
+def measure_load(graph, listener, watch, seconds):
+    span = observe(graph.children, watch, seconds)
+    for drone, tables in watch.faces.items():
+        step_ms = listener.values(f"{drone}/face_tracker: tracking").get("mean_step_ms")
+        answered_hz = span.hz(table.stamp_ns for table in list(tables))
+        seen_hz = span.hz(table.stamp_ns for table in list(tables) if len(table.rows))
+        print(
+            f"{drone}: answered {answered_hz:.1f} Hz, with a face {seen_hz:.1f} Hz, "
+            f"placed {span.placed_hz(drone):.1f} Hz, {step_ms} ms to track"
+        )
+    print_ages(watch, span)
+    print_processes(span.pids, span.cores, len(watch.faces), "drone")
 
 
 def measure_restart(watch, name, emulator):
@@ -81,12 +107,16 @@ def measure_restart(watch, name, emulator):
     print(f"{name} back {back_s:.2f} s after its relaunch; the others' longest gap {gap_ms:.0f} ms")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def add_options(parser):
     parser.add_argument("--seconds", type=float, default=15.0)
     parser.add_argument("--drones", type=int, default=4)
-    parser.add_argument("--split", action="store_true", help="a process for every node")
     parser.add_argument("--cache", type=Path, help="a folder for the rendered clips")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    add_options(parser)
+    parser.add_argument("--split", action="store_true", help="a process for every node")
     arguments = parser.parse_args()
 
     with ExitStack() as stack:
