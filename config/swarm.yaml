@@ -1,6 +1,6 @@
 # For `headwise up swarm swarm.yaml` and `ros2 launch headwise swarm.launch.py config:=swarm.yaml`.
 # Nothing starts until the addresses are filled in. Paths are relative to this file.
-# docs/swarm.md lists every key.
+# docs/swarm.md lists a drone's keys, and docs/reference.md the other options.
 params_file: swarm_params.yaml
 # calibration: lenses.yaml   # a lens for each drone's name; otherwise a typical AR.Drone's
 # namespace: swarm

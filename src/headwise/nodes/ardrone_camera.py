@@ -17,7 +17,6 @@ from headwise.nodes.base import Shared
 from headwise.nodes.camera_node import CameraNode
 from headwise.nodes.feed import ImageOutput
 from headwise.nodes.messages import ROS, header
-from headwise.nodes.parameters import declare_settings
 from headwise.nodes.relay import Output
 from headwise.nodes.swarm_messages import altitude_message, battery_message
 from headwise.records import NANOSECONDS
@@ -42,8 +41,8 @@ class ArdroneCameraNode(CameraNode):
 
     def __init__(self, name: str, shared: Shared) -> None:
         super().__init__(name, shared)
-        settings = declare_settings(self, DroneSettings)
-        self._delay_s = declare_settings(self, DelaySettings).video_delay
+        settings = self.settings(DroneSettings)
+        self._delay_s = self.settings(DelaySettings).video_delay
         self._images = ImageOutput(self, swarm_topics.IMAGE)
         infos = self.create_publisher(CameraInfo, swarm_topics.CAMERA_INFO, self.queue_depth)
         self._infos = Output(infos, self.relay)

@@ -11,7 +11,6 @@ from headwise.messages import swarm_topics
 from headwise.messages.frames import optical_frame
 from headwise.nodes.base import HeadwiseNode, Shared
 from headwise.nodes.feed import shared_feed
-from headwise.nodes.parameters import declare_settings
 from headwise.settings import Settings, parameter
 
 
@@ -26,7 +25,7 @@ class CameraNode(HeadwiseNode):
 
     def __init__(self, name: str, shared: Shared) -> None:
         super().__init__(name, shared)
-        settings = declare_settings(self, CameraSettings)
+        settings = self.settings(CameraSettings)
         self.camera_name = settings.camera or self.get_namespace().rpartition("/")[2] or "camera"
         self.calibrated: Camera | None = None
         self.roll_deg = 0.0

@@ -15,15 +15,14 @@ from headwise.messages.swarm import face_poses
 from headwise.nodes.base import HeadwiseNode, Shared
 from headwise.nodes.inputs import Input, Route
 from headwise.nodes.messages import ROS, table_from_message, table_message
-from headwise.nodes.parameters import declare_settings
 
 
 class FacePoseNode(HeadwiseNode):
     def __init__(self, name: str, shared: Shared) -> None:
         super().__init__(name, shared)
-        keeping = declare_settings(self, KeeperSettings)
+        keeping = self.settings(KeeperSettings)
         self._keeper = ModelKeeper(keeping)
-        self._pose = FacePose(self._keeper.model, declare_settings(self, FacePoseSettings))
+        self._pose = FacePose(self._keeper.model, self.settings(FacePoseSettings))
         warm_up()
         self._states = self.output(PointCloud2, swarm_topics.FACE_STATES)
         self._poses = self.result_publisher(PoseArray, swarm_topics.FACE_POSES)

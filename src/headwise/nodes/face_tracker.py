@@ -17,14 +17,13 @@ from headwise.nodes.feed import Shot
 from headwise.nodes.inputs import LOOK_EVERY_S
 from headwise.nodes.lens_input import LensInput
 from headwise.nodes.messages import table_message
-from headwise.nodes.parameters import declare_settings
 from headwise.records import Frame
 
 
 class FaceTrackerNode(CameraNode):
     def __init__(self, name: str, shared: Shared) -> None:
         super().__init__(name, shared)
-        settings = declare_settings(self, FaceTrackerSettings)
+        settings = self.settings(FaceTrackerSettings)
         self._settings = replace(settings, camera_roll=self.roll_deg or settings.camera_roll)
         self._lenses = LensInput(self)
         self._tracking: tuple[Camera, FaceTracker] | None = None

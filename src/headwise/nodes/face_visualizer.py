@@ -14,7 +14,6 @@ from headwise.nodes.inputs import LOOK_EVERY_S, Input, Route
 from headwise.nodes.lens_input import LensInput
 from headwise.nodes.messages import ROS, header, image_message, table_from_message
 from headwise.nodes.pairing import Pairing
-from headwise.nodes.parameters import declare_settings
 from headwise.nodes.throttle import PICTURE_DEPTH, DrawSettings, Throttle
 from headwise.records import FrameSet, Table
 
@@ -22,7 +21,7 @@ from headwise.records import FrameSet, Table
 class FaceVisualizerNode(CameraNode):
     def __init__(self, name: str, shared: Shared) -> None:
         super().__init__(name, shared)
-        self._throttle = Throttle(declare_settings(self, DrawSettings))
+        self._throttle = Throttle(self.settings(DrawSettings))
         self._lenses = LensInput(self)
         self._markers = self.result_publisher(MarkerArray, topics.MARKERS)
         self._pictures = self.create_publisher(Image, topics.ANNOTATED, PICTURE_DEPTH)

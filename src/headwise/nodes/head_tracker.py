@@ -5,10 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from rclpy.qos import DurabilityPolicy, QoSProfile
-from std_msgs.msg import String
-
-from headwise.formats.calibration import rig_text
 from headwise.geometry.rig import Rig
 from headwise.messages import topics
 from headwise.nodes.backlog import Backlog
@@ -18,7 +14,7 @@ from headwise.nodes.inputs import ImageSettings
 from headwise.nodes.live_levelling import LiveLevelling
 from headwise.nodes.rig_sources import RigFromTopics
 from headwise.nodes.rig_watch import RigWatch
-from headwise.nodes.room_node import ModelSettings, RoomNode
+from headwise.nodes.room_node import ModelSettings, RoomNode, announce_rig
 from headwise.room.levelling import level_rig, needs_people
 from headwise.room.pan_model import PanModel
 from headwise.room.pipeline import warm_up
@@ -62,7 +58,7 @@ class HeadTrackerNode(RoomNode):
 
     def _start(self) -> None:
         if not self.room.rig_from_topic:
-            self._announce_rig()
+            announce_rig(self, self.rig)
         retouches = self._model.retouches if self._model else None
         self._tracker = HeadTracker(self.rig, self.settings(TrackerSettings), retouches)
         self._publish = self.table_output(topics.HEADS)
@@ -70,12 +66,6 @@ class HeadTrackerNode(RoomNode):
         self._watch = RigWatch(self, self.rig)
         self.cameras().listen(Backlog(self, self._health, self._track).put)
         warm_up(self.rig)
-
-    def _announce_rig(self) -> None:
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self.create_publisher(String, topics.RIG, latched).publish(String(data=rig_text(self.rig)))
-        if line := self.rig.level.describe():
-            self.get_logger().info(line)
 
     def _track(self, shot: Shot) -> None:
         heads = self._tracker.step(shot.frame_set)

@@ -5,22 +5,18 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from rclpy.qos import DurabilityPolicy, QoSProfile
-from std_msgs.msg import String
-
 from headwise.errors import InputError
-from headwise.formats.calibration import read_cameras, rig_text
+from headwise.formats.calibration import read_cameras
 from headwise.formats.grouping import FrameGrouper
 from headwise.formats.prefetch import prefetched
 from headwise.formats.recording import Recording, open_recording
 from headwise.formats.room_footage import open_room
 from headwise.geometry.level import UP_HELP
-from headwise.geometry.rig import Rig
 from headwise.messages import topics
 from headwise.nodes.base import Shared
 from headwise.nodes.inputs import table_input
 from headwise.nodes.playing import LAST_RESULT_S, Player
-from headwise.nodes.room_node import ModelSettings
+from headwise.nodes.room_node import ModelSettings, announce_rig
 from headwise.records import NANOSECONDS, Frame, Table
 from headwise.room.levelling import level_rig
 from headwise.room.pan_model import PanModel
@@ -87,14 +83,8 @@ class PlayerNode(Player):
         if self._own.publish_rig:
             model = PanModel.load(Path(self._model)) if self._model else None
             with closing(iter(recording)) as first_sets:
-                self._announce(level_rig(rig, first_sets, self._own.up, model))
+                announce_rig(self, level_rig(rig, first_sets, self._own.up, model))
         return recording
-
-    def _announce(self, rig: Rig) -> None:
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self.create_publisher(String, topics.RIG, latched).publish(String(data=rig_text(rig)))
-        if line := rig.level.describe():
-            self.get_logger().info(line)
 
     @property
     def _answered_ns(self) -> int | None:

@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
 
 from headwise.errors import InputError
-from headwise.formats.calibration import read_rig, rig_from_text
+from headwise.formats.calibration import read_rig, rig_from_text, rig_text
 from headwise.geometry.level import UP_HELP
 from headwise.geometry.rig import Rig
 from headwise.messages import topics
@@ -39,6 +40,14 @@ class RoomSettings(Settings):
 @dataclass(frozen=True)
 class ModelSettings(Settings):
     model: str = parameter("", "A pan model; otherwise one is trained for the rig", unit="path")
+
+
+def announce_rig(node: HeadwiseNode, rig: Rig) -> None:
+    """Tell it to the nodes that wait for it, and log which way is up."""
+    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    node.create_publisher(String, topics.RIG, latched).publish(String(data=rig_text(rig)))
+    if line := rig.level.describe():
+        node.get_logger().info(line)
 
 
 class RoomNode(HeadwiseNode):

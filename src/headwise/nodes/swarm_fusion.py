@@ -32,7 +32,6 @@ from headwise.nodes.base import HeadwiseNode, Shared
 from headwise.nodes.graph import check_ros_name
 from headwise.nodes.inputs import Input, Route, table_input
 from headwise.nodes.messages import ROS, header, table_message
-from headwise.nodes.parameters import declare_settings
 from headwise.nodes.throttle import DrawSettings, Throttle
 from headwise.records import NANOSECONDS, Table
 from headwise.settings import Settings, parameter
@@ -69,9 +68,9 @@ class SwarmNodeSettings(Settings):
 class SwarmFusionNode(HeadwiseNode):
     def __init__(self, name: str, shared: Shared) -> None:
         super().__init__(name, shared)
-        self._own = own = declare_settings(self, SwarmNodeSettings)
-        self._settings = declare_settings(self, FusionSettings)
-        self._throttle = Throttle(declare_settings(self, DrawSettings))
+        self._own = own = self.settings(SwarmNodeSettings)
+        self._settings = self.settings(FusionSettings)
+        self._throttle = Throttle(self.settings(DrawSettings))
         fixed = own.fixed_cameras()
         rolls = read_camera_rolls(Path(own.calibration), fixed) if fixed and own.calibration else {}
         self._fusion = SwarmFusion(self._settings, fixed, rolls)

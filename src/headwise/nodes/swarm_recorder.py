@@ -19,8 +19,7 @@ from headwise.face.swarm_tables import OPERATOR, SwarmState
 from headwise.face.tables import FACE_STATE
 from headwise.formats.calibration import read_fixed_cameras
 from headwise.formats.camera_rolls import read_camera_rolls
-from headwise.formats.face_results import SWARM_FILES, write_swarm_results
-from headwise.formats.face_results import RIG_FILE
+from headwise.formats.face_results import RIG_FILE, SWARM_FILES, write_swarm_results
 from headwise.geometry.camera import Camera
 from headwise.geometry.camera_names import ros_name
 from headwise.messages import swarm_topics
