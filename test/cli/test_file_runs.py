@@ -15,6 +15,7 @@ from rosbags.highlevel import AnyReader
 from scipy.spatial.transform import Rotation
 from swarm_tools import swarm_folder
 
+from headwise.__main__ import main as executable
 from headwise.cli.main import main
 from headwise.formats.calibration import read_rig, write_rig
 from headwise.formats.run_file import read_run
@@ -185,6 +186,12 @@ def test_a_bad_selection_is_explained(tmp_path, capsys, options, cause):
     assert run("face", bag, "--out", tmp_path / "out", *options) == 1
     assert cause in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_ctrl_c_while_starting_ends_without_a_traceback(monkeypatch):
+    monkeypatch.setattr("headwise.cli.main.main", lambda: signal.default_int_handler(2, None))
+    with pytest.raises(SystemExit, match="130"):
+        executable()
 
 
 HALTING = """
