@@ -77,7 +77,7 @@ def error_by_cameras(film, model):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(1000, 1005))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(1000, 1010))
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--people", type=int, default=6)
     parser.add_argument("--features", default="descriptor")

@@ -12,10 +12,11 @@ from headwise.vision.describer import PRESENCE
 from headwise.vision.sightings import Sightings
 
 _RANGE_ERROR = 0.05  # relative, of a distance judged by the apparent size of a known head
+_RANGE_ERROR_PER_SPREAD = 0.2  # a head whose direction is hard to read is hard to size too
 _SIZE_SPREAD = 0.12  # in log, between people, hats and hair
 _FAINT_DOUBT, _FAINT_ODDS = 6.0, 1.5  # a faint head is mostly hidden, and badly centred
 _IN_LINE = 1.5  # tolerances
-_FACING_SLACK = math.radians(30)
+_FACING_SLACK, _CONTRADICTION = math.radians(30), 2.0
 _VIEW_CAP = 6.0
 _SIZE_LIMIT = 0.33  # in log: a head so much too large or small is somebody else's
 
@@ -55,7 +56,8 @@ class Evidence:
         self._scores = np.minimum(self._odds, _VIEW_CAP) - np.square(surprises / _SIZE_SPREAD) / 2
         self._doubts = 1 + _FAINT_DOUBT * np.exp(-np.maximum(self._odds, 0) / _FAINT_ODDS)
         across = (0.008 + 0.001 * ranges) * self._doubts
-        along = self._rays / (_RANGE_ERROR * ranges * self._doubts)[:, None]
+        range_errors = _RANGE_ERROR + _RANGE_ERROR_PER_SPREAD * found.spread
+        along = self._rays / (range_errors * ranges * self._doubts)[:, None]
         self._information = ray_information(self._rays, across) + along[:, None] * along[..., None]
         self._heads = self._origins + self._rays * ranges[:, None]
         self._crowns, self._facings, self._spreads = (
@@ -86,14 +88,11 @@ class Evidence:
         """Fuse the rows, dropping until the rest agree. Of two that do not, the less fit goes."""
         if not len(rows):
             return None
-        position, information, rows = _fuse(
-            rows, self._heads, self._rays, self._information, self._tolerance
-        )
+        faults = self._doubts + (0.0 if misfits is None else misfits)
+        gaussians = self._heads, self._rays, self._information, self._tolerance
+        position, information, rows = _fuse(rows, *gaussians, self._facings, self._spreads, faults)
         ranges = ((position - self._origins[rows]) * self._rays[rows]).sum(axis=1)
         log_sizes = np.log(np.abs(ranges) / self._average_ranges[rows])
-        if len(rows) == 2 and not self._is_one_head(position, *rows):
-            faults = self._doubts[rows] + (0 if misfits is None else misfits[rows])
-            return self.fix(rows[[faults.argmin()]])
         best = rows[self._spreads[rows].argmin()]
         return Fix(
             position,
@@ -107,22 +106,19 @@ class Evidence:
             log_sizes=log_sizes,
         )
 
-    def _is_one_head(self, position: Floats, first: int, second: int) -> bool:
-        """Rays to two people can cross, but then seldom show them facing the same way."""
-        if any(
-            _squared_miss(position, self._heads[row], self._rays[row]) > self._tolerance[row] ** 2
-            for row in (first, second)
-        ):
-            return False
-        allowed = _FACING_SLACK + 2 * (self._spreads[first] + self._spreads[second])
-        return bool(self._facings[first] @ self._facings[second] > math.cos(min(allowed, math.pi)))
-
 
 @compiled
 def _fuse(
-    rows: Ints, heads: Floats, rays: Floats, weights: Floats, tolerance: Floats
+    rows: Ints,
+    heads: Floats,
+    rays: Floats,
+    weights: Floats,
+    tolerance: Floats,
+    facings: Floats,
+    spreads: Floats,
+    faults: Floats,
 ) -> tuple[Floats, Floats, Ints]:
-    """Position, information and the rows kept, after dropping outliers down to two."""
+    """Position, information and the rows kept."""
     kept, count = rows.copy(), len(rows)
     while True:
         information, weighted = np.zeros((3, 3)), np.zeros(3)
@@ -132,16 +128,34 @@ def _fuse(
                     information[i, j] += weights[n, i, j]
                     weighted[i] += weights[n, i, j] * heads[n, j]
         position = _solve(information, weighted)
-        worst, worst_miss = 0, 0.0
+        worst, worst_offence = 0, 0.0
         for k in range(count):
-            miss = _squared_miss(position, heads[kept[k]], rays[kept[k]]) / tolerance[kept[k]] ** 2
-            if miss > worst_miss:
-                worst, worst_miss = k, miss
-        if worst_miss < 1 or count <= 2:
+            n = kept[k]
+            offence = _squared_miss(position, heads[n], rays[n]) / tolerance[n] ** 2
+            if 2 * _contradictions(n, kept[:count], facings, spreads) >= count:
+                offence += _CONTRADICTION
+            if offence > worst_offence:
+                worst, worst_offence = k, offence
+        if worst_offence < 1 or count == 1:
             return position, information, kept[:count]
+        if count == 2:
+            worst = int(faults[kept[1]] > faults[kept[0]])
         count -= 1
         for k in range(worst, count):
             kept[k] = kept[k + 1]
+
+
+@compiled
+def _contradictions(row: int, rows: Ints, facings: Floats, spreads: Floats) -> int:
+    """Rays to two people can cross, but then seldom show them facing the same way."""
+    count = 0
+    for other in rows:
+        allowed = min(_FACING_SLACK + 2 * (spreads[row] + spreads[other]), math.pi)
+        alike = 0.0
+        for axis in range(3):
+            alike += facings[row, axis] * facings[other, axis]
+        count += alike < math.cos(allowed)
+    return count
 
 
 @compiled
