@@ -18,7 +18,7 @@ OPTICAL_AXES = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 _STEEPEST_PITCH = np.radians(60)
 _PITCH_WEIGHT = 0.02  # cameras are often pitched on purpose, and seldom rolled
 _CARELESS_ROLL, _SLIGHT_RISE, _STEEPEST_RISE = np.radians([12.0, 3.0, 20.0])
-_USUAL_AIM_M = 1.2
+_USUAL_AIM_M, _AIM_SLACK_M = 1.2, 0.5
 
 
 def level_axes(up: str, cameras: Sequence[Camera], rolls_deg: Mapping[str, float]) -> Floats:
@@ -27,10 +27,16 @@ def level_axes(up: str, cameras: Sequence[Camera], rolls_deg: Mapping[str, float
 
 
 def level_about(up: Floats, cameras: Sequence[Camera], source: str) -> Level:
-    """A frame with z up is left alone. In any other, the floor is put below the cameras' aim."""
+    """A frame with z up is left alone. In any other, the floor is put below the cameras' aim.
+
+    If that is near zero along an axis, as in most y-up frames, zero is the better guess.
+    """
     x, y, z = up.tolist()
-    floor = 0.0 if z == 1 else round(float(aim_point(cameras) @ up) - _USUAL_AIM_M, 2)
-    return Level((x, y, z), floor, source)
+    if z == 1:
+        return Level((x, y, z), 0.0, source)
+    floor = round(float(aim_point(cameras) @ up) - _USUAL_AIM_M, 2)
+    is_own_floor = np.abs(up).max() == 1 and abs(floor) < _AIM_SLACK_M
+    return Level((x, y, z), 0.0 if is_own_floor else floor, source)
 
 
 def estimate_up(cameras: Sequence[Camera], rolls_deg: Mapping[str, float]) -> Floats:
