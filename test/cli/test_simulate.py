@@ -2,7 +2,9 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 
+from headwise.cli.main import main
 from headwise.formats.calibration import write_rig
 from headwise.formats.room_footage import open_room
 from headwise.formats.tables import read_heads
@@ -27,3 +29,11 @@ def test_bag_calibration_and_truth_belong_together(tmp_path):
     assert [frame_set.stamp_ns for frame_set in recording] == [table.stamp_ns for table in truth]
     assert [len(table.rows) for table in truth] == [2] * 6
     assert rig.view_count(positions(truth[0].rows)).all()
+
+
+def test_a_scene_does_not_replace_the_calibration_that_it_is_given(tmp_path, capsys):
+    (given := tmp_path / "calibration.yaml").write_text("the user's own")
+    with pytest.raises(SystemExit, match="1"):
+        main(["simulate", "room", f"--calibration={given}", f"--out={tmp_path}", "--overwrite"])
+    assert "would replace" in capsys.readouterr().err
+    assert given.read_text() == "the user's own"

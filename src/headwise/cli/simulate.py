@@ -8,6 +8,7 @@ import typer
 
 from headwise.cli import options
 from headwise.cli.console import progress_bars, reported
+from headwise.errors import InputError
 
 CALIBRATION, TRUTH = "calibration.yaml", "truth.csv"
 TRUE_ATTENTION, TRUE_FACES = "truth_attention.csv", "truth_faces.csv"
@@ -42,6 +43,9 @@ def room(
     from headwise.simulation.party import Party
     from headwise.simulation.party_truth import true_attention
 
+    is_replaced = calibration and calibration.resolve() == (out / CALIBRATION).resolve()
+    if is_replaced and not (out / BAG).exists():  # beside a bag, it is an earlier scene's
+        raise InputError(f"the scene's rig would replace {calibration}; choose another --out")
     names = [BAG, CALIBRATION, TRUTH, TRUE_ATTENTION]
     with result_folder(out, names, overwrite) as drafts:
         rig = level_rig(read_rig(calibration)) if calibration else None
