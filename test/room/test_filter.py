@@ -7,7 +7,7 @@ from room_tools import filmed_party
 
 from headwise.records import positions
 from headwise.room.colours import BodyViews, ColourModel
-from headwise.room.occlusion import hidden, inside_body
+from headwise.room.occlusion import against_body, hidden, inside_body
 from headwise.room.particles import Particles, observe, predict
 from headwise.room.views import ViewMatcher
 
@@ -77,3 +77,13 @@ def test_colours_pull_particles_onto_a_person_and_tell_people_apart():
         errors.append(np.linalg.norm(particles.mean[:3] - head))
         assert np.argmax([model.likeness(other) for other, *_ in later]) == person
     assert np.median(errors) < 0.07  # from 0.14
+
+
+@pytest.mark.parametrize(
+    ("point", "expected"),
+    [((2, 0, 1.5), True), ((2, 0.15, 1.5), True), ((2, 0.3, 1.5), False), ((2, 0.15, 1.7), False)],
+)
+def test_what_a_camera_sees_against_a_trunk(point, expected):
+    """Twice as far away, the point's offsets from the line of sight double."""
+    head = np.array([(4, 0, 1.7)])
+    assert against_body(np.array([0, 0, 1.7]), np.array(point), head) == expected

@@ -11,6 +11,7 @@ from headwise.room.occlusion import against_body
 from headwise.room.track import Track, means
 
 _WALL_MARGIN_M = 0.3
+_APART_S = 0.5  # a chest leaves its place below the head only for a moment
 _DISPLACED_M, _DISPLACED_LIKENESS = 2.5, 0.65
 _MOST_BLIND_VIEWS = 2  # pillars seldom hide a head from more
 
@@ -29,10 +30,12 @@ class LoneHeads:
         """Whether it is neither another's head, nor their chest, nor their displaced image."""
         others = [other for other in followed if other is not track]
         origin = self._rig.positions[track.cameras[0]]
+        if against_body(origin, track.position, means(others)[:, :3]):
+            track.against_body_at = track.seen_at
         return not (
             track.rival_ids
             or np.count_nonzero(track.is_missed_by) > _MOST_BLIND_VIEWS
-            or against_body(origin, track.position, means(others)[:, :3])
+            or track.seen_at - track.against_body_at < _APART_S
             or is_displaced(track, others)
         )
 

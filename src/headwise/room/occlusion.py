@@ -9,6 +9,7 @@ from headwise.compiled import compiled
 
 _HEAD_RADIUS_M, _TRUNK_RADIUS_M = 0.095, 0.17
 _SHOULDERS_M, _FEET_M = -0.19, -1.6  # from the head's centre
+_LEANING_RADIUS_M, _CHIN_M = 0.38, -0.12  # where the trunk of somebody who leans may be
 _OWN_SPACE_M = 0.2  # nearer to the point than this, a person is beside it, not before it
 
 
@@ -49,4 +50,5 @@ def against_body(origin: Floats, point: Floats, heads: Floats) -> bool:
     """
     reach, offsets = point - origin, heads - origin
     shares = offsets[:, :2] @ reach[:2] / (reach[:2] @ reach[:2])
-    return any(inside_body(origin + s * reach, h[None]) for s, h in zip(shares, heads, strict=True))
+    x, y, z = (shares[:, None] * reach - offsets).T
+    return bool(np.any((np.hypot(x, y) < _LEANING_RADIUS_M) & (z > _FEET_M) & (z < _CHIN_M)))

@@ -40,6 +40,7 @@ class Track:
         self.retry_at: dict[int, float] = {}  # for cameras that looked in vain
         self.started_at = self.seen_at = self._stirred_at = time
         self.fixed_at = time if len(cameras) >= MIN_CAMERAS else -math.inf  # two views agreed
+        self.against_body_at = -math.inf  # when its lone camera last saw it on somebody's trunk
         self.unexplained_s = 0.0  # unseen, with nobody in the way
         self.is_missed_by = np.zeros(MAX_CAMERAS, bool)  # though other cameras see it
         self.seen_speed = 0.0
