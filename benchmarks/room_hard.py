@@ -1,12 +1,14 @@
 """The room tracker on `simulate --hard` parties of twelve, scored by us and by motmetrics.
 
-python benchmarks/room_hard.py [--seeds 1000 1001 ...] [--seconds 10]
+python benchmarks/room_hard.py [--each 3] [--seconds 10]
 
-Rigs of four are run again with each camera dead in turn: from the start, and from halfway.
+It takes the first seeds from 1000 that give each number of cameras. Rigs of four are run again
+with each camera dead in turn: from the start, and from halfway.
 """
 
 import argparse
-from collections import defaultdict
+import itertools
+from collections import Counter, defaultdict
 
 import motmetrics
 import numpy as np
@@ -42,16 +44,25 @@ def score(results, truth):
     return scores
 
 
+def parties(each, seconds):
+    wanted, seeds = Counter(dict.fromkeys(range(3, 7), each)), itertools.count(1000)
+    while +wanted:
+        party = Party(seed := next(seeds), 12, seconds, hard=True)
+        wanted[len(party.rig.cameras)] -= 1
+        if wanted[len(party.rig.cameras)] >= 0:
+            yield seed, party
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(1000, 1008))
+    parser.add_argument("--each", type=int, default=3, help="parties for each size of rig")
     parser.add_argument("--seconds", type=float, default=10)
     arguments = parser.parse_args()
 
     groups = defaultdict(list)
     print("Simulated\nseed  cameras  seen by none  by one   MOTA   IDF1")
-    for seed in arguments.seeds:
-        film = Film(Party(seed, 12, arguments.seconds, hard=True))
+    for seed, party in parties(arguments.each, arguments.seconds):
+        film = Film(party)
         count, (mota, idf1) = len(film.rig.cameras), score(track(film), film.truth)
         views = np.concatenate([table.rows["views"] for table in film.truth])
         shares = f"{np.mean(views == 0):14.1%}{np.mean(views == 1):8.1%}"

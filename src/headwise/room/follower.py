@@ -126,7 +126,7 @@ class Follower:
                 fit_sphere([moment.views[index] for index in cameras[fix.rows]], track.position)
                 for track, fix in fixes.items()
             ]
-            informations = [_CONTOUR_INFORMATION] * len(fixes)
+            informations: list[Floats] = [_CONTOUR_INFORMATION] * len(fixes)
         else:
             centres = [fix.position for fix in fixes.values()]
             informations = [fix.information for fix in fixes.values()]

@@ -33,7 +33,7 @@ class Gaze:
         self._targets, self._cone = targets, cone
         self._fixed = [NOTHING, *range(-1, -len(targets) - 1, -1)]
         self._ids: list[int] = []
-        self._beliefs = np.zeros((0, len(self._fixed)))
+        self._beliefs: Floats = np.zeros((0, len(self._fixed)))
         self._slips = np.zeros((2, *self._beliefs.shape))  # how fast `_offsets` change
         self._offsets = self._slips.astype(complex)  # pan from each thing, and tilt, as phases
         self._habits = np.zeros(

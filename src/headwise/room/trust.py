@@ -50,5 +50,5 @@ class CameraTrust:
         return {
             self._names[camera]: "it shows heads where the other cameras show none, so it is not "
             "used until it agrees; run `headwise check` to learn why"
-            for camera in np.flatnonzero(~self.is_trusted)
+            for camera in np.flatnonzero(~self.is_trusted).tolist()
         }
