@@ -150,7 +150,7 @@ class CameraFeed:
         offsets_s = self._grouper.clock_offsets()
         for camera, source in self._inputs.items():
             if count := self._grouper.dropped[camera] - source.health.counts["mistimed"]:
-                cause = "frames come late, twice or out of order; check the camera's stamps"
+                cause = "frames come late, twice or out of order; check their stamps, and the load"
                 if camera in offsets_s:
                     cause = (
                         f"left out, as its clock is {offsets_s[camera]:+.1f} s off the others'; "

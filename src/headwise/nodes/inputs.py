@@ -19,7 +19,7 @@ from headwise.settings import Settings, parameter
 
 LOOK_EVERY_S, _LOOK_WHILE_HEARD_S = 0.25, 2.0
 SILENT_AFTER_S, LOG_AFTER_S = 1.0, 5.0
-_LIVE_IMAGES = 2  # queued for each camera; DDS keeps their memory for good
+_LIVE_IMAGES = 3  # queued for each camera; DDS keeps their memory for good
 _HAS_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # Humble's rclpy passes none on
 
 

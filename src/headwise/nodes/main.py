@@ -37,7 +37,7 @@ NODES = {
 }
 
 _RIG_SENDERS = {"player", "camera_streams"}  # of several cameras' raw images
-_TRACKERS = {"head_tracker", "face_tracker"}  # whose processes are the largest
+_COMPILING = {"head_tracker", "head_features", "face_tracker", "face_pose", "swarm_fusion"}
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -123,7 +123,7 @@ def _run(names: Sequence[str], stop: _Stop) -> None:
     from headwise.nodes.spinning import spare_scipy, spin, tune_memory
 
     tune_memory()
-    if _TRACKERS.intersection(names):
+    if _COMPILING.intersection(names):
         spare_scipy()
     cv2.setNumThreads(1)
     try:
