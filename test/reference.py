@@ -91,6 +91,7 @@ def _examples(folder, link):
     playing = {"lossless": True, "publish_clock": True}
     (folder / "lab.yaml").write_text("streams: {cam1: /dev/headwise-absent}")
     return {name: [room, from_topics] for name in NODES} | {
+        "pan_classifier": [room, {**room, "lossless": True}, from_topics],
         "camera_streams": [{**room, "streams": folder / "lab.yaml"}],
         "player": [{**room, **playing, "recording": scene().bag, "publish_rig": True}],
         "recorder": [{**given, "out": folder / "out"} for given in (room, from_topics)],
