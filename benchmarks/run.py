@@ -1,7 +1,7 @@
 """Every benchmark of speed, one after another. Run it on an idle machine.
 
     python -m venv peers
-    peers/bin/pip install -e '.[ros]' mediapipe==0.10.21 onnxruntime onnx cvxpy threadpoolctl
+    peers/bin/pip install -e '.[ros]' mediapipe==0.10.21 onnx cvxpy threadpoolctl
     peers/bin/python benchmarks/run.py [SECTION ...] --yunet FILE --fsanet FILE --fsanet FILE
 
 MediaPipe 0.10.21 holds its own models, and needs numpy 1 and Python 3.12 or older; hence the
@@ -26,11 +26,13 @@ SECTIONS = {
     **{name: (["peers.py", name], []) for name in peers.SECTIONS},
     "room-nodes": (["room_nodes.py"], ["rclpy"]),
     "swarm-nodes": (["swarm_nodes.py"], ["rclpy"]),
+    "namespaces": (["swarm_namespaces.py"], ["rclpy"]),
     "files": (["commands.py", "files"], []),
     "fega-mtl": (["fega_mtl.py"], ["cvxpy"]),
     "lwpr": (["lwpr.py"], []),
     "start": (["commands.py", "start"], []),
     "room-growth": (["room_growth.py"], []),
+    "room-soak": (["room_soak.py"], []),
     "swarm-growth": (["swarm_growth.py"], []),
 }
 

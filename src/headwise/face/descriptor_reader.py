@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from headwise.arrays import Floats
 from headwise.face.readings import Reading
@@ -26,6 +25,7 @@ from headwise.vision.describer import (
     Descriptions,
 )
 from headwise.vision.network import HEAD_WIDTH_M, PACKAGED_WEIGHTS, WEIGHTS
+from headwise.vision.odds import expit
 from headwise.vision.sightings import Sightings, View
 
 WIDEST_TURN = math.radians(105)  # a full profile, and room for the error of its estimate
