@@ -86,7 +86,7 @@ def test_labels_are_matched_by_stamp_and_id(case):
 
 def test_smoothing_steadies_noise_and_follows_a_jump():
     scores, rng = scores_of("descriptor"), np.random.default_rng(0)
-    scores["network_spread"] = 0.2
+    scores["network_spread"] = scores["joint_spread"] = 0.2
     pose, yaws = FacePose(FaceModel.packaged()), []
     for n, yaw in enumerate([*rng.normal(0, 0.08, 100), 1.2]):
         scores["age"], scores["network_yaw"] = n / 30, yaw

@@ -46,11 +46,11 @@ def test_resized_videos_rescale_the_lens(tmp_path, caplog):
 
 
 @pytest.mark.parametrize("rotation", [90, -90, 180])
-def test_phone_videos_are_turned_as_opencv_turns_them(tmp_path, rotation):
+def test_phone_videos_are_turned_upright(tmp_path, rotation):
+    """FFmpeg's display rotation is counter-clockwise."""
     path = make_video(tmp_path / "clip.mp4", rotation=rotation)
-    capture = cv2.VideoCapture(str(path))
-    capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-    expected = capture.read()[1]
+    plain = cv2.VideoCapture(str(make_video(tmp_path / "plain.mp4"))).read()[1]
+    expected = np.rot90(plain, rotation // 90)
     recording = open_recording(path, [pinhole("phone", *expected.shape[1::-1], 60)])
     np.testing.assert_allclose(next(recording.frames()).image, expected, atol=8)
 

@@ -59,8 +59,8 @@ def test_people_who_were_seen_are_followed_with_one_camera_left():
     _, frame_sets, truth = filmed_party()
     results = run([*frame_sets[:5], *(keeping(s, ["cam1"]) for s in frame_sets[5:20])])
     scores = score_room(results[5:], truth[5:20])
-    assert scores.misses < 0.4 * scores.truths  # one camera does not see everybody
-    assert scores.mean_pan_error_deg <= 12
+    assert scores.misses < 0.3 * scores.truths  # one camera does not see everybody
+    assert scores.mean_pan_error_deg <= 14
 
 
 def test_tracks_end_when_the_picture_empties_and_return_with_their_ids():

@@ -14,7 +14,7 @@ def made_up(rng, count, understatement):
     scores, noise = np.zeros(count, FACE_SCORE), rng.uniform(0.03, 0.12, count)
     scores["network_yaw"] = truth[:, 0] * understatement + rng.normal(0, noise)
     scores["network_tilt"] = truth[:, 1] + rng.normal(0, noise / 3)
-    scores["network_spread"] = 2 * noise
+    scores["network_spread"] = scores["joint_spread"] = 2 * noise
     scores["d"] = (0.155 / np.exp(truth[:, 2] + rng.normal(0, 0.04, count))) ** 2
     scores["descriptor"] = rng.normal(size=scores["descriptor"].shape)
     return Samples(scores, truth, np.arange(count) // 8)

@@ -8,7 +8,8 @@ from check_tools import faults, run_check
 from footage import make_raw_bag
 from room_tools import filmed_party, ring_rig
 
-from headwise.formats.calibration import write_rig
+from headwise.errors import InputError
+from headwise.formats.calibration import read_rig, write_rig
 from headwise.geometry.rig import Rig
 
 
@@ -80,8 +81,14 @@ def tracker_on(tmp_path, monkeypatch):
 
 def test_the_live_tracker_reports_inverted_poses_before_any_image(tracker_on):
     """Rerun examples 54."""
-    lab = tracker_on(Rig(tuple(map(inverse, ring_rig().cameras))))
+    lab = tracker_on(Rig(tuple(map(inverse, filmed_party()[0].rig.cameras))))
     assert "invert them" in lab.says("head_tracker: rig", "inverted poses")
+
+
+def test_a_perfect_ring_that_inverts_to_one_spot_is_refused_as_inverted(tmp_path):
+    write_rig(tmp_path / "rig.yaml", Rig(tuple(map(inverse, ring_rig().cameras))))
+    with pytest.raises(InputError, match="seem inverted"):
+        read_rig(tmp_path / "rig.yaml")
 
 
 def test_the_live_tracker_names_two_swapped_streams(tracker_on):

@@ -105,7 +105,8 @@ class DescriptorReader:
             "d": (HEAD_WIDTH_M / distance) ** 2,
             "network_yaw": yaw,
             "network_tilt": tilt,
-            "network_spread": math.sqrt(spread**2 + is_real * _STRANGER_SPREAD**2),
+            "network_spread": wide.spread[0],
+            "joint_spread": math.sqrt(spread**2 + is_real * _STRANGER_SPREAD**2),
             "descriptor": wide.descriptor[0],
         }
         angle = _POSITION_NOISE_M / distance

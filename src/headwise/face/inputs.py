@@ -11,6 +11,7 @@ from headwise.arrays import Floats
 from headwise.face.cascades import WINDOW_M
 from headwise.vision.network import HEAD_WIDTH_M
 
+DOUBT_COLUMNS = ("joint_spread", "network_spread")  # now, and in models of version 0.1.0
 COMPONENTS = 3
 
 
@@ -40,6 +41,7 @@ class DescriptorInputs:
     """The network's yaw, tilt and spread, and the descriptor's main components."""
 
     projection: Floats  # descriptor size × `COMPONENTS`, to unit variance
+    doubt_column: str = DOUBT_COLUMNS[0]  # the one that the model's intervals were sized on
 
     name = "descriptor"
     scale = (0.7, 0.7, 2.0, *[4.0] * COMPONENTS)
@@ -59,7 +61,7 @@ class DescriptorInputs:
 
     def doubt(self, scores: np.ndarray, lwpr_std: Floats) -> Floats:
         """Distance depends less on the picture: even a clear head may not be of average size."""
-        return scores["network_spread"][:, None].astype(float) ** (1, 1, 0.25)
+        return scores[self.doubt_column][:, None].astype(float) ** (1, 1, 0.25)
 
 
 def mirrored(scores: np.ndarray) -> np.ndarray:

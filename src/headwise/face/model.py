@@ -8,7 +8,7 @@ import numpy as np
 
 from headwise.arrays import Floats
 from headwise.errors import InputError
-from headwise.face.inputs import COMPONENTS, DescriptorInputs, HaarInputs, mirrored
+from headwise.face.inputs import COMPONENTS, DOUBT_COLUMNS, DescriptorInputs, HaarInputs, mirrored
 from headwise.face.settings import FEATURES
 from headwise.learning.checks import finite_array, restoring
 from headwise.learning.lwpr import Lwpr
@@ -81,10 +81,8 @@ class FaceModel:
         header: dict[str, Any] = {"features": self.features}
         arrays = {"spread_gains": self.spread_gains}
         if isinstance(self.inputs, DescriptorInputs):
-            header["weights"], arrays["projection"] = (
-                describer_fingerprint(),
-                self.inputs.projection,
-            )
+            header |= {"weights": describer_fingerprint(), "doubt": self.inputs.doubt_column}
+            arrays["projection"] = self.inputs.projection
         for name, regressor in zip(OUTPUTS, self.regressors, strict=True):
             header[name], own_arrays = regressor.export(f"{name}.")
             arrays |= own_arrays
@@ -97,7 +95,10 @@ class FaceModel:
             inputs: HaarInputs | DescriptorInputs = HaarInputs()
             if header["features"] != inputs.name:
                 shape = (DESCRIPTOR_SIZE, COMPONENTS)
-                inputs = DescriptorInputs(finite_array("projection", arrays["projection"], shape))
+                projection = finite_array("projection", arrays["projection"], shape)
+                if (doubt := header.get("doubt", DOUBT_COLUMNS[1])) not in DOUBT_COLUMNS:
+                    raise ValueError("its intervals rest on an unknown score")
+                inputs = DescriptorInputs(projection, doubt)
             regressors = [Lwpr.restore(header[name], arrays, f"{name}.") for name in OUTPUTS]
             sizes = {(len(r.input_scale), len(r.output_scale)) for r in regressors}
             if sizes != {(len(inputs.scale), 1)} or not all(r.field_counts[0] for r in regressors):

@@ -38,7 +38,8 @@ FACE_SCORE = np.dtype(
         ("d", "<f4"),  # the face's area over the squared focal length, free of lens distortion
         ("network_yaw", "<f4"),
         ("network_tilt", "<f4"),
-        ("network_spread", "<f4"),  # the error that the network expects of its direction
+        ("network_spread", "<f4"),  # the error that the descriptor expects of its direction
+        ("joint_spread", "<f4"),  # that of both networks together, with a real person's own offset
         ("descriptor", "<f4", (DESCRIPTOR_SIZE,)),  # the mean over the region and its mirror image
     ]
 )

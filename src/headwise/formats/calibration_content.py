@@ -60,11 +60,12 @@ class Calibration:
 
     def _check_poses(self, cameras: Sequence[Camera]) -> None:
         check_units(cameras)
-        if (spacing := widest_spacing(cameras)) < MIN_SPACING_M:
-            raise InputError(
-                f"its cameras are at most {spacing:.3f} m apart; give each its own pose, in metres"
-            )
         inverted = [camera.at(camera.rotation, camera.translation) for camera in cameras]
+        if (spacing := widest_spacing(cameras)) < MIN_SPACING_M:
+            remedy = "give each its own pose, in metres"
+            if widest_spacing(inverted) >= MIN_SPACING_M and aims_meet(inverted):
+                remedy = "the poses seem inverted, so give them from the world to each camera"
+            raise InputError(f"its cameras are at most {spacing:.3f} m apart; {remedy}")
         if aims_meet(inverted) and not aims_meet(cameras):
             _log.warning(
                 "the poses of %s may be inverted, as its cameras would then face one spot; "

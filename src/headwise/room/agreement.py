@@ -65,7 +65,7 @@ class Evidence:
             sightings.facing,
             found.spread,
         )
-        self._tolerance = 0.035 + 0.008 * ranges  # room for a calibration that is half a degree off
+        self._tolerance = 0.055 + 0.005 * ranges  # for cameras 10 cm or half a degree off
 
     def agrees(self, positions: Floats) -> Bools:
         """Whether each sighting's ray passes through its row of `positions`."""
