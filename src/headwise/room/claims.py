@@ -72,7 +72,8 @@ class Claims:
         witnesses = np.bincount(undisputed, minlength=len(is_person))
         credits = _STANDING_CREDIT * np.array([track.standing for track in self._tracks])
         credits += _WITNESS_CREDIT * np.minimum(witnesses, MIN_CAMERAS)
-        # A candidate may be a better fix on somebody whom nothing else holds in place.
-        is_claim = self._is_rival & (is_person[self.people, None] | (witnesses > 0))
+        # A candidate may be a better fix on somebody whom no second view holds in place.
+        is_held = (witnesses >= MIN_CAMERAS) | [len(t.cameras) >= MIN_CAMERAS for t in self._tracks]
+        is_claim = self._is_rival & (is_person[self.people, None] | is_held)
         best_claims = np.where(is_claim, misfits - credits, np.inf).min(axis=1)
         return best_claims < self._misfits - credits[self.people]
