@@ -1,6 +1,9 @@
 """The whole room pipeline, on a simulated party that no model has seen."""
 
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -106,3 +109,29 @@ def test_any_number_of_cameras(cameras):
 def test_a_frame_that_does_not_fit_is_refused_by_name(frame, cause):
     with pytest.raises(InputError, match=cause):
         run([FrameSet(0, (frame,))])
+
+
+WARMED = """
+import gc, sys
+import numba
+from room_tools import ring_rig, slow_party
+from headwise.room.pipeline import warm_up
+from headwise.room.tracker import HeadTracker
+from headwise.geometry.rig import Rig
+
+def variants():
+    compiled = [o for o in gc.get_objects() if isinstance(o, numba.core.dispatcher.Dispatcher)]
+    return {(f.__name__, str(signature)) for f in compiled for signature in f.signatures}
+
+rig = Rig(tuple(camera.for_stream(640, 360) for camera in ring_rig(3, 2.6).cameras))
+frame_sets = [frame_set for frame_set, _ in slow_party(seed=32, people=3, seconds=0.6, rig=rig)]
+warm_up(rig)
+before, tracker = variants(), HeadTracker(rig)
+assert sum(len(tracker.step(frame_set).rows) for frame_set in frame_sets)
+sys.exit(str(variants() - before) if variants() - before else 0)
+"""
+
+
+def test_warming_up_leaves_nothing_to_compile_when_people_come():
+    folder = Path(__file__).parents[1]
+    subprocess.run([sys.executable, "-c", WARMED], cwd=folder, check=True)

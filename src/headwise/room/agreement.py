@@ -54,7 +54,9 @@ class Evidence:
         self.is_plausible = np.abs(surprises) < _SIZE_LIMIT
         self._odds = found.outputs[:, PRESENCE]
         self._scores = np.minimum(self._odds, _VIEW_CAP) - np.square(surprises / _SIZE_SPREAD) / 2
-        self._doubts = 1 + _FAINT_DOUBT * np.exp(-np.maximum(self._odds, 0) / _FAINT_ODDS)
+        self._doubts = 1 + _FAINT_DOUBT * np.exp(
+            -np.maximum(self._odds, 0) / _FAINT_ODDS, dtype=float
+        )
         across = (0.008 + 0.001 * ranges) * self._doubts
         range_errors = _RANGE_ERROR + _RANGE_ERROR_PER_SPREAD * found.spread
         along = self._rays / (range_errors * ranges * self._doubts)[:, None]

@@ -56,7 +56,7 @@ class BodyViews:
         for index, view in views.items():
             sight = heads - view.camera.position
             sideways = sight[:, (1, 0, 2)] * (1, -1, 0) / (np.hypot(*sight.T[:2])[:, None] + 1e-9)
-            offsets = _SHAPE[:, :1] * sideways[:, None]
+            offsets = np.multiply(_SHAPE[:, :1], sideways[:, None], order="C")
             offsets[..., 2] = _SHAPE[:, 1]
             points = (heads[:, None] + offsets).reshape(-1, 3)
             self.offsets[index] = offsets

@@ -50,10 +50,10 @@ class HeadFinder:
         self._scanners.clear()
         self._dead_ends = DeadEnds()
 
-    def find(self, views: Views, time: float, known: Floats) -> list[Discovery]:
+    def find(self, views: Views, time: float, known: Floats, pace: float = 1.0) -> list[Discovery]:
         """Search the tiles that are due; `known` are the heads that tracks have just seen."""
         self._strays = []
-        which, guesses, tiles = self._propose(views, time, known)
+        which, guesses, tiles = self._propose(views, time, known, pace)
         for least in (_MIN_PRESENCE, _WORTH_PURSUING):
             if len(which):
                 seen = look(self._describer, views, which, guesses, UP)
@@ -92,14 +92,16 @@ class HeadFinder:
             if not _explained(stray.origins, stray.fix.position[None], followed)[0]
         ]
 
-    def _propose(self, views: Views, time: float, known: Floats) -> tuple[Ints, Floats, int]:
+    def _propose(
+        self, views: Views, time: float, known: Floats, pace: float
+    ) -> tuple[Ints, Floats, int]:
         """The views and guessed positions of unexplained detections, and the tiles searched."""
         guesses: list[Floats] = [np.empty((0, 3))]
         which, tiles = [], 0
         for index, view in views.items():
             if index not in self._scanners or self._scanners[index].camera is not view.camera:
                 self._scanners[index] = Scanner(view.camera, self._settings, index)
-            for heads in self._scanners[index].scan(self._detector, view.image, time):
+            for heads in self._scanners[index].scan(self._detector, view.image, time, pace):
                 tiles += 1
                 if len(heads):
                     heads = heads[~_explained(view.camera.position, heads, known)]

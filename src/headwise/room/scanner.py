@@ -35,12 +35,12 @@ class Scanner:
         self._sweep = Sweep([t.pixels for t in tiles], settings.search_period, rank * 0.618 % 1)
         self._time: float | None = None
 
-    def scan(self, detector: Detector, image: Image, time: float) -> Iterator[Floats]:
+    def scan(self, detector: Detector, image: Image, time: float, pace: float) -> Iterator[Floats]:
         """For each tile that is due, the guessed positions of its heads, likeliest first."""
         # A slow step must not earn the next one more work, or an overloaded node never recovers.
         elapsed_s = math.inf if self._time is None else min(time - self._time, _LONGEST_CREDIT_S)
         self._time = time
-        for index in self._sweep.due(elapsed_s):
+        for index in self._sweep.due(pace * elapsed_s):
             tile = self._tiles[index].to_search(image, is_urgent=time < _SETTLING_S)
             if tile is None or not len(found := tile.search(detector, image, _MIN_DETECTION)):
                 yield np.empty((0, 3))

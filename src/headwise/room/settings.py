@@ -32,7 +32,7 @@ class TrackerSettings(Settings):
     )
     search_period: float = parameter(
         0.5,
-        "All images are searched for new heads once in this time",
+        "Each image is searched in this time, or in twice it while two views hold everybody",
         unit="s",
         limits=(0.01, 30.0),
     )

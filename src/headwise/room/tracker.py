@@ -7,7 +7,7 @@ import numpy as np
 from headwise.geometry.rig import MIN_CAMERAS, UP, Rig
 from headwise.records import NANOSECONDS, FrameSet, Table, set_positions
 from headwise.room import particles
-from headwise.room.agreement import Fix
+from headwise.room.agreement import Evidence
 from headwise.room.colours import ColourModel
 from headwise.room.finder import Discovery, HeadFinder
 from headwise.room.follower import Follower, body_views
@@ -20,8 +20,10 @@ from headwise.room.tracks import Tracks
 from headwise.room.views import ViewMatcher
 from headwise.vision.describer import Describer
 from headwise.vision.retouch import Retouch
+from headwise.vision.sightings import look
 
 _LONGEST_STEP_S = 2.0
+_CALM_PACE = 0.5  # a newcomer shows in several cameras, so one of them soon looks
 
 
 class HeadTracker:
@@ -58,10 +60,12 @@ class HeadTracker:
     def rehearse(self, frame_set: FrameSet) -> Table:
         """Follow a made-up head once, which loads all the compiled code."""
         moment, camera = self._advance(frame_set), self._rig.cameras[0]
-        cameras = np.array(list(moment.views))
+        cameras = np.zeros(1, int)
         spot = camera.position + 3 * camera.rotation[2]
-        fix = Fix(spot, np.eye(3), cameras, 0.0, 0.0, 0.0, UP, UP, np.zeros(len(cameras)))
-        track = self._acquaint(Discovery(fix, cameras, self._rig.positions[cameras]), moment)
+        seen = look(self._describer, moment.views, cameras, spot[None], UP)
+        fix = Evidence(seen).fix(np.zeros(1, int))
+        assert fix is not None
+        track = self._acquaint(Discovery(fix, cameras, seen.origins), moment)
         rows = self._follow([track], moment)
         self._restart(None)
         return Table(frame_set.stamp_ns, self._report([track], rows))
@@ -99,7 +103,8 @@ class HeadTracker:
         tracks = self._tracks
         views = {i: view for i, view in moment.views.items() if self._trust.is_trusted[i]}
         known = means([track for track in tracks.followed if track.fixed_at == moment.time])
-        found = self._finder.find(views, moment.time, known[:, :3])
+        pace = _CALM_PACE if tracks.are_calm(moment.time) else 1.0
+        found = self._finder.find(views, moment.time, known[:, :3], pace)
         strays = self._finder.strays(means(tracks.followed)[:, :3])
         displaced = [t for t in tracks.candidates if is_displaced(t, tracks.people)]
         self._trust.note_strays([stray.cameras[0] for stray in strays])

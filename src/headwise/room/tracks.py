@@ -11,6 +11,7 @@ from headwise.room.track import Track
 _DOUBLE_M = 0.17  # two heads cannot be nearer than this
 _LONE_DOUBLE_M = 0.35  # one camera judges distance no better
 _BRISK_SPEED, _SLACK_M = 1.5, 0.5
+_HELD_S, _MISSED_S = 0.3, 2.0
 # How alike the colours must be, by how far a head has moved, in metres, while nobody saw it.
 _DOUBTS_M, _LIKENESSES = (0.15, 0.35, 1.0), (0.0, 0.35, 0.62)
 _DOUBT_SPEED, _GLIMPSE_S, _RIVAL_CREDIT = 0.2, 0.08, 0.25
@@ -29,6 +30,14 @@ class Tracks:
     @property
     def followed(self) -> list[Track]:
         return self.people + self.candidates
+
+    def are_calm(self, time: float) -> bool:
+        """Whether two views hold everybody, and nobody has just come or gone missing."""
+        return (
+            bool(self.people)
+            and all(time - t.fixed_at < _HELD_S < time - t.started_at for t in self.people)
+            and all(time - track.seen_at > _MISSED_S for track in self._lost)
+        )
 
     def clear(self) -> None:
         """Forget everybody. Ids are not used again."""
