@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from headwise.arrays import Image
+from headwise.vision.cutting import cut, halved
 from headwise.vision.detector import STRIDE_PX
 from headwise.vision.search import Tile
 
@@ -13,7 +14,6 @@ _SAMPLES = 4  # along each side of one of the detector's cells
 _CHANGED_LEVELS, _EXPOSURE_DRIFT = 8, 0.2  # a little more or less light shows nothing new
 _HEAD_CELLS, _CONTEXT_CELLS = 1, 3  # how far a head's middle may be from a change; what it needs
 _TURNS_BETWEEN_WHOLE = 5  # a faint face that keeps still gets another chance this often
-_NEAREST = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
 
 
 class WatchedTile:
@@ -31,8 +31,12 @@ class WatchedTile:
 
     def to_search(self, image: Image, is_urgent: bool) -> Tile | None:
         """The part that is worth searching now, which counts as searched from then on."""
-        size = tuple((self._cells * _SAMPLES).tolist())
-        sketch = _halved(cv2.warpAffine(image, self._sampling, size, flags=_NEAREST))
+        columns, rows = (self._cells * _SAMPLES).tolist()
+        # The border is blank, as one repeated pixel's noise would not average out.
+        samples = cut(
+            image, self._sampling, (columns, rows), cv2.INTER_NEAREST, cv2.BORDER_CONSTANT
+        )
+        sketch = halved(samples)
         self._turn += 1
         if self._searched is None or is_urgent or self._turn % _TURNS_BETWEEN_WHOLE == 0:
             self._searched = sketch
@@ -40,7 +44,7 @@ class WatchedTile:
         exposure = sum(cv2.mean(self._searched)) / (sum(cv2.mean(sketch)) + 1e-6)
         if abs(exposure - 1) < _EXPOSURE_DRIFT:
             sketch = cv2.convertScaleAbs(sketch, alpha=exposure)
-        change = _halved(cv2.absdiff(sketch, self._searched))
+        change = halved(cv2.absdiff(sketch, self._searched))
         is_changed = cv2.bitwise_not(cv2.inRange(change, (0, 0, 0), (_CHANGED_LEVELS,) * 3))
         left, top, width, height = cv2.boundingRect(is_changed)
         if not width:
@@ -59,7 +63,3 @@ class WatchedTile:
         to_image = np.column_stack([tile.to_image[:, :2], tile.to_image @ (*start, 1)])
         columns, rows = (end - start).tolist()
         return replace(tile, to_image=to_image, size=(columns, rows), core=core - start)
-
-
-def _halved(picture: Image) -> Image:
-    return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

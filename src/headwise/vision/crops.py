@@ -11,8 +11,8 @@ from headwise.geometry.camera import Camera
 from headwise.geometry.projection import project_point
 
 _TAP_PX = 1.5  # a bilinear tap averages about so many source pixels each way
-_MAX_TAPS = 4  # per side of an output pixel; bounds the cost of a head that fills the picture
-_MAX_PERSPECTIVE = 100.0
+_MAX_TAPS = 3  # per side of an output pixel; bounds the cost of a head that fills the picture
+_SLIGHT_PERSPECTIVE, _MAX_PERSPECTIVE = 0.04, 100.0  # the first moves an outline by 0.2 px
 _WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
@@ -29,7 +29,10 @@ def upright_crops(
     for crop, warp, count in zip(crops, warps, taps.tolist(), strict=True):
         if count:
             size = (count * side_px,) * 2
-            fine = cv2.warpPerspective(image, warp, size, None, _WARP, cv2.BORDER_REPLICATE)
+            if warp[2, 0] or warp[2, 1]:
+                fine = cv2.warpPerspective(image, warp, size, None, _WARP, cv2.BORDER_REPLICATE)
+            else:
+                fine = cv2.warpAffine(image, warp[:2], size, None, _WARP, cv2.BORDER_REPLICATE)
             cv2.resize(fine, (side_px, side_px), crop, interpolation=cv2.INTER_AREA)
     return crops
 
@@ -67,6 +70,11 @@ def _warps(camera: Floats, centres: Floats, sides: Floats, side_px: int) -> tupl
         h = (skew_y * (x[1] - x[2]) - skew_x * (y[1] - y[2])) / area
         if not abs(g + h) < _MAX_PERSPECTIVE:
             continue
+        if abs(g) + abs(h) < _SLIGHT_PERSPECTIVE:  # the nearest parallelogram warps faster
+            for k in range(4):
+                x[k] -= (1 - 2 * (k % 2)) * skew_x / 4
+                y[k] -= (1 - 2 * (k % 2)) * skew_y / 4
+            g = h = 0.0
         taps[n] = min(int(2 * math.sqrt(abs(area)) / side_px / _TAP_PX) + 1, _MAX_TAPS)
         step = 2 / (taps[n] * side_px)
         for row, (a, b, c) in enumerate(

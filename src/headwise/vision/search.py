@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from headwise.arrays import Floats, Image
+from headwise.vision.cutting import cut, halved
 from headwise.vision.detector import LARGEST_PX, SMALLEST_PX, STRIDE_PX, Detector
 
 _OVERLAP_PX = 3 * STRIDE_PX  # context on each side of a tile, in which heads are left to the next
@@ -48,9 +49,10 @@ class Tile:
             [0, 0, 1],
         ]
         size = (self.size[0] * finer, self.size[1] * finer)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        cut = cv2.warpAffine(image, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        return cut if finer == 1 else cv2.resize(cut, self.size, interpolation=cv2.INTER_AREA)
+        picture = cut(image, matrix, size, cv2.INTER_LINEAR, cv2.BORDER_REPLICATE)
+        while picture.shape[1] > self.size[0]:  # OpenCV halves far faster than it quarters
+            picture = halved(picture)
+        return picture
 
 
 def search_tiles(
