@@ -5,6 +5,7 @@ python benchmarks/room_looks.py
 
 import cv2
 import numpy as np
+from face_simulated import LOOKS
 from room_scenes import Film
 
 from headwise.evaluation.room_scores import score_room
@@ -13,14 +14,6 @@ from headwise.simulation.party import Party
 from headwise.training.pan import train_from_simulation
 
 SEEDS = range(2000, 2005)
-LOOKS = {
-    "lightest skin": {"skin_tone": 0.0},
-    "darkest skin": {"skin_tone": 1.0},
-    "bald": {"hair_style": "bald", "hat": "none"},
-    "caps": {"hat": "cap"},
-    "glasses": {"glasses": True},
-    "masks": {"mask": True},
-}
 
 
 def main():
