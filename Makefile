@@ -7,8 +7,9 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.has-ros
 	$(BIN)/headwise demo --out demo --overwrite
 
+# On a busy machine, BLAS's spinning threads make some tests eight times as slow.
 test: lint
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .
