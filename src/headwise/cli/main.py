@@ -1,5 +1,6 @@
 """The entry point. Commands import the heavy libraries when they run, to keep `--help` quick."""
 
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -32,6 +33,7 @@ app.add_typer(up.app, name="up")
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line, and exit with its status."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the matrices are small, and BLAS's pool spins
     previous_handler = signal.signal(signal.SIGTERM, _unwind)
     try:
         with tidy_warnings():
