@@ -4,7 +4,7 @@ VIDEO = "annotated.mp4"
 
 
 def share_cores() -> None:
-    """Leave a core to the thread that decodes. Call it before numpy is imported."""
+    """Leave a core to the thread that decodes."""
     import cv2
 
     cv2.setNumThreads(max(cv2.getNumberOfCPUs() - 1, 1))
