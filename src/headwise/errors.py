@@ -3,3 +3,7 @@
 
 class InputError(ValueError):
     """Something the user supplied is wrong. The message is one line: the cause and the remedy."""
+
+
+UNMET_STATUS = 3
+"""The exit status of a run that misses a threshold."""

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from headwise.cli import options
+from headwise.errors import UNMET_STATUS
 
-UNMET_STATUS = 3
 """1 is an error, and 2 a wrong command line."""
 
 
@@ -51,13 +51,7 @@ def evaluate(
     compare: Annotated[
         Path | None, typer.Option(metavar="OTHER_DIR", help="A second run to show beside this one.")
     ] = None,
-    require: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="RULE",
-            help=f"Such as 'tracking.mota>=0.9'; exit with {UNMET_STATUS} if not. May be repeated.",
-        ),
-    ] = None,
+    require: options.Require = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write there, instead of in RESULT_DIR.")
     ] = None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from headwise.cli.file_runs import VIDEO
-from headwise.errors import InputError
+from headwise.errors import UNMET_STATUS, InputError
 from headwise.settings import Settings
 from headwise.values import AnySettings, typed_settings
 
@@ -65,6 +65,13 @@ Timing = Annotated[
 ]
 OutFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results.")]
+Require = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="RULE",
+        help=f"Such as 'tracking.mota>=0.9'; exit with {UNMET_STATUS} if not. May be repeated.",
+    ),
+]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, help="The same seed gives the same result.")]
 Assignments = Annotated[
     list[str] | None,

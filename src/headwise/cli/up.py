@@ -8,8 +8,7 @@ from typing import Annotated
 import typer
 
 from headwise.cli import options
-from headwise.cli.evaluate import UNMET_STATUS
-from headwise.errors import InputError
+from headwise.errors import UNMET_STATUS, InputError
 from headwise.nodes.graph import GraphOptions, Process
 from headwise.nodes.middleware import private_domain
 from headwise.nodes.runner import ProcessFailed, require_ros, running
@@ -70,13 +69,7 @@ def replay(
     truth: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Score the results against this.")
     ] = None,
-    require: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="RULE",
-            help=f"Such as 'tracking.mota>=0.9'; exit with {UNMET_STATUS} if not. May be repeated.",
-        ),
-    ] = None,
+    require: options.Require = None,
     start: options.Start = 0.0,
     end: options.End = None,
     topics: options.Topics = None,

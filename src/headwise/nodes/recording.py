@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from headwise.errors import InputError
+from headwise.errors import UNMET_STATUS, InputError
 from headwise.evaluation.requirements import Requirement
 from headwise.formats.outputs import Outputs
 from headwise.formats.results import REPORT, RESULT_BAG
@@ -19,7 +19,6 @@ from headwise.nodes.playing import RECORDER
 from headwise.report import writing
 from headwise.settings import Settings, parameter
 
-UNMET_STATUS = 3  # as `headwise evaluate` exits with
 _ASK_EVERY_S = 0.25
 
 

@@ -1,5 +1,6 @@
 """The sections on faces, in footage or in stills."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -111,15 +112,7 @@ def _add_scores(section: Section, pairing: Pairing, timeline: Timeline | None) -
         Metric("yaw_error_deg", "mean yaw error", mean(yaw_errors), "deg", LOWER),
         Metric("tilt_error_deg", "mean tilt error", mean(np.degrees(errors["tilt"])), "deg", LOWER),
         Metric("distance_error", "mean distance error", mean(distance_errors), "share", LOWER),
-        *(
-            Metric(
-                f"{name}_coverage",
-                f"{name} within its 90% interval",
-                share_within(errors[name], DEVIATIONS_90 * found[f"{name}_spread"]),
-                "share",
-            )
-            for name in errors
-        ),
+        *coverage_metrics(errors, found),
         Metric("truths", "true faces, over all frames", is_facing.sum(), "count"),
         Metric("unmatched", "found, but not in the truth", pairing.is_false.sum(), "count", LOWER),
     ]
@@ -189,3 +182,16 @@ def _worst_faces(found: np.ndarray, true: np.ndarray, timeline: Timeline | None)
         for row, label in zip(found, true, strict=True)
     ]
     return Listing("Worst faces", ("Where", "Estimated", "True"), rows)
+
+
+def coverage_metrics(errors: Mapping[str, Floats], found: np.ndarray) -> list[Metric]:
+    """How often each error is within the 90% interval that its column `NAME_spread` gives."""
+    return [
+        Metric(
+            f"{name}_coverage",
+            f"{name} within its 90% interval",
+            share_within(errors[name], DEVIATIONS_90 * found[f"{name}_spread"]),
+            "share",
+        )
+        for name in errors
+    ]

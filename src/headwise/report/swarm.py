@@ -5,12 +5,11 @@ import numpy as np
 from headwise.evaluation.alignment import Frames, nearest, period_ns, require_overlap
 from headwise.evaluation.pairing import Pairing, pair_places
 from headwise.evaluation.result import Result
-from headwise.evaluation.rows import as_rows, groups, mean, natural_order, percentile, share_within
+from headwise.evaluation.rows import as_rows, groups, mean, natural_order, percentile
 from headwise.evaluation.swarm_scores import place_errors
 from headwise.evaluation.truth import TruthSource
-from headwise.face.tables import DEVIATIONS_90
 from headwise.report.content import HIGHER, LOWER, Curves, Listing, Metric, Section, Timeline, shown
-from headwise.report.faces import face_sections
+from headwise.report.faces import coverage_metrics, face_sections
 from headwise.report.plan import plan
 from headwise.report.timing import timing_section
 from headwise.report.worst import worst_moments
@@ -66,15 +65,7 @@ def _add_scores(section: Section, pairing: Pairing, timeline: Timeline) -> None:
         Metric("angle_error_deg", "mean angle error", mean(angle_errors), "deg", LOWER),
         Metric("range_error", "mean range error", mean(range_errors), "share", LOWER),
         Metric("height_error_m", "mean height error", mean(errors["height"]), "short m", LOWER),
-        *(
-            Metric(
-                f"{name}_coverage",
-                f"{name} within its 90% interval",
-                share_within(errors[name], DEVIATIONS_90 * found[f"{name}_spread"]),
-                "share",
-            )
-            for name in errors
-        ),
+        *coverage_metrics(errors, found),
     ]
     for title, values in (
         ("Angle error (°)", angle_errors),
